@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: demo test test-agents lint check bench lock
+
+demo: $(READY) ## Open the app on a scratch copy of the example vault
+	$(BIN)/echoink --demo
+
+test: $(READY) ## Every test that needs no installed agent
+	$(BIN)/pytest -n auto
+
+test-agents: $(READY) ## Install the real agents (needs npm) and drive them against the mock model
+	$(BIN)/pytest -n 2 -m real_agents
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+check: lint test
+
+bench: $(READY) ## See docs/performance.md
+	$(BIN)/python -m benchmarks $(ONLY)
+
+lock: ## Needs uv
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml --group dev -o requirements-dev.txt
+
+$(READY): requirements-dev.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@

@@ -1,0 +1,1 @@
+"""Agent processes, and the adapters that turn their messages into our events."""

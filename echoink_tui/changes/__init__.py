@@ -1,0 +1,1 @@
+"""Snapshots, diffs, undo, and the one way to write into a vault."""

@@ -1,0 +1,17 @@
+"""The one kind of error that users are meant to read."""
+
+
+class EchoInkError(Exception):
+    """Names what went wrong and what to do about it, both already translated."""
+
+    def __init__(self, cause: str, next_step: str = "") -> None:
+        super().__init__(f"{cause} {next_step}".strip())
+        self.cause = cause
+        self.next_step = next_step
+
+
+def first_error(error: BaseException) -> BaseException:
+    """The error itself, without the groups that task groups wrap around it."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error

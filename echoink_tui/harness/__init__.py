@@ -1,0 +1,1 @@
+"""Conversations, turns, queues and approvals, the same for every agent."""

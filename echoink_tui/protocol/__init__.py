@@ -1,0 +1,1 @@
+"""Requests, events and the reducer: the words that every layer shares."""

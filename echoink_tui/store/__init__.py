@@ -1,0 +1,1 @@
+"""Where our own data lives: paths, settings and SQLite."""

@@ -1,0 +1,1 @@
+"""Notes, links, search and watching."""

@@ -1,0 +1,1 @@
+"""One open vault: wires the parts together."""

@@ -1,0 +1,41 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from echoink_tui.i18n import choose_language
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Every test has a fresh HOME, in English, so none can touch the developer's own data."""
+    folder = tmp_path_factory.mktemp("home")
+    for name in [*os.environ]:
+        if name.startswith(("XDG_", "LC_")) or name in ("LANGUAGE", "NO_COLOR"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    choose_language("auto")
+    return folder
+
+
+@pytest.fixture
+def vault(tmp_path):
+    folder = tmp_path.resolve() / "vault"
+    folder.mkdir()
+    return folder
