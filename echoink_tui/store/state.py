@@ -19,7 +19,7 @@ class StateFile:
         except (OSError, ValueError, TypeError):
             return {}
 
-    def update(self, **values: Any) -> None:
+    def update(self, /, **values: Any) -> None:
         stored = self.read()
         if (merged := stored | values) != stored:
             write_private(self._path, json.dumps(merged).encode())
