@@ -1,0 +1,172 @@
+"""Carries a write of several files through a crash.
+
+The journal names paths and temporary files, never content. Its file name says how far the
+write got: `prepared` is rolled back, `removing` and `placing` are rolled forward.
+"""
+
+import json
+import os
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from itertools import count
+from pathlib import Path
+
+from echoink_tui.changes.entries import Entry, digest, read_entry
+from echoink_tui.store.home import VaultHome
+from echoink_tui.store.paths import private_dir
+
+_FORMAT = 1
+_PARALLEL_FLUSHES = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    path: str
+    expects: str
+    """The `fingerprint` of what is at the path when its turn comes."""
+    remove: bool = False
+    scratch: str = ""
+    """The temporary file that takes its place."""
+    folder_mode: int | None = None
+
+
+def fingerprint(entry: Entry | None) -> str:
+    return f"{stat.S_IFMT(entry.mode):o}:{digest(entry.data).hex()}" if entry else ""
+
+
+def journal_folder(home: VaultHome) -> Path:
+    return home.data / "writes"
+
+
+def flush(paths: Iterable[str | Path]) -> None:
+    """Wait until these files and folders are on the disk. Many at once share the wait."""
+    distinct = set(paths)
+    if len(distinct) < 8:
+        for path in distinct:
+            _flush_one(path)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_PARALLEL_FLUSHES) as pool:
+        list(pool.map(_flush_one, distinct))
+
+
+def _flush_one(path: str | Path) -> None:
+    # Windows opens no folders, and a file may have been given a mode that shuts us out.
+    with suppress(PermissionError, FileNotFoundError, NotADirectoryError):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+class Journal:
+    def __init__(self, file: Path, root: Path, steps: list[Step], receipt: Path | None) -> None:
+        self._file, self._root, self._steps, self._receipt = file, root, steps, receipt
+
+    @classmethod
+    def begin(
+        cls, home: VaultHome, root: Path, steps: list[Step], receipt: Path | None
+    ) -> "Journal":
+        file = private_dir(journal_folder(home)) / "write.prepared"
+        stored = {
+            "format": _FORMAT,
+            # Relative, so that a vault which is moved after the crash is still mended.
+            "root": "." if root == home.root else str(root),
+            "receipt": receipt and str(receipt),
+            "steps": [asdict(step) for step in steps],
+        }
+        file.write_text(json.dumps(stored))
+        return cls(file, root, steps, receipt)
+
+    @classmethod
+    def settle_all(cls, home: VaultHome) -> None:
+        for file in journal_folder(home).glob("write.*"):
+            try:
+                stored = json.loads(file.read_bytes())
+            except ValueError:  # cut off while it was written, before anything else was
+                file.unlink()
+                continue
+            steps = [Step(**step) for step in stored["steps"]]
+            receipt = stored["receipt"] and Path(stored["receipt"])
+            cls(file, home.root / stored["root"], steps, receipt).settle()
+
+    def commit(self) -> None:
+        """From here on the write happens, now or after a crash."""
+        flush([self._file])
+        self._advance(".removing")
+
+    def settle(self) -> None:
+        if self._file.suffix == ".prepared":
+            for step in self._steps:
+                if step.scratch:
+                    (self._root / step.scratch).unlink(missing_ok=True)
+            self._file.unlink()
+            return
+        ordered = sorted(self._steps, key=lambda step: step.path)
+        if self._file.suffix == ".removing" and any(step.remove for step in ordered):
+            for step in reversed(ordered):
+                if step.remove:
+                    self._remove(step)
+            self._advance(".placing")
+        for step in ordered:
+            self._place(step)
+        for step in reversed(ordered):  # last, since a folder's mode may forbid writing in it
+            if step.folder_mode is not None and self._is_real_folder(self._root / step.path):
+                os.chmod(self._root / step.path, step.folder_mode)
+        flush((self._root / step.path).parent for step in ordered)
+        if self._receipt:
+            self._receipt.touch()
+        self._file.unlink()
+
+    def _advance(self, suffix: str) -> None:
+        self._file = self._file.replace(self._file.with_suffix(suffix))
+        flush([self._file.parent])
+
+    def _remove(self, step: Step) -> None:
+        target = self._root / step.path
+        if not self._is_real_folder(target.parent):
+            return
+        entry = read_entry(str(target))
+        if entry is None or fingerprint(entry) != step.expects:
+            return
+        if not entry.is_folder:
+            target.unlink()
+        elif not os.listdir(target):
+            target.rmdir()
+
+    def _place(self, step: Step) -> None:
+        target, scratch = self._root / step.path, self._root / step.scratch
+        if step.folder_mode is not None:
+            self._make_folder(target)
+        elif step.scratch and os.path.lexists(scratch):
+            # Someone may have written here since we looked, most likely after a crash.
+            if not self._make_folder(target.parent):
+                target = _free_name(scratch.parent / target.name)
+            elif fingerprint(read_entry(str(target))) not in (
+                "",
+                "" if step.remove else step.expects,
+            ):
+                target = _free_name(target)
+            os.replace(scratch, target)
+
+    def _make_folder(self, folder: Path) -> bool:
+        if folder == self._root:
+            return True
+        if not self._make_folder(folder.parent):
+            return False
+        if not os.path.lexists(folder):
+            folder.mkdir()
+        return stat.S_ISDIR(os.lstat(folder).st_mode)
+
+    @staticmethod
+    def _is_real_folder(folder: Path) -> bool:
+        return os.path.realpath(folder) == str(folder) and folder.is_dir()
+
+
+def _free_name(path: Path) -> Path:
+    names = (f"{path.stem[:60]} (recovered {number}){path.suffix}" for number in count(1))
+    return next(free for name in names if not os.path.lexists(free := path.with_name(name)))
