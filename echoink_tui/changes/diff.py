@@ -25,7 +25,10 @@ class Edit(NamedTuple):
 
 def split_lines(text: AnyStr) -> list[AnyStr]:
     """Lines with their ends. Unlike `splitlines`, only a line feed ends one."""
-    feed = "\n" if isinstance(text, str) else b"\n"
+    if isinstance(text, str):  # noqa: SIM108 (the type checker needs both branches)
+        feed = "\n"
+    else:
+        feed = b"\n"
     *lines, last = text.split(feed)
     return [line + feed for line in lines] + ([last] if last else [])
 

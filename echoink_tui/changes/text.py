@@ -17,7 +17,8 @@ def as_bytes(text: str, like: bytes | None) -> bytes:
         return data
     mark = BOM_UTF8 if like.startswith(BOM_UTF8) else b""
     like = like.removeprefix(mark)
-    data = data.removeprefix(mark)
+    if not like.startswith(mark):  # text that was decoded with its BOM must not get a second
+        data = data.removeprefix(mark)
     windows_ends = like.count(b"\r\n")
     other_ends = like.count(b"\n") - windows_ends
     if not windows_ends:

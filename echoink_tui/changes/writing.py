@@ -89,7 +89,7 @@ def write_files(
             staged = [(root / step.scratch, new) for step, new in planned if new and step.scratch]
             for scratch, new in staged:
                 _stage(scratch, new)
-            flush(scratch for scratch, new in staged if new.is_file)
+            flush(scratch for scratch, new in staged if not stat.S_ISLNK(new.mode))
             _plan(root, writes)  # staging takes time, in which someone may have saved
             journal.commit()
         finally:
@@ -150,7 +150,7 @@ def _plan(root: Path, writes: Sequence[Write]) -> list[tuple[Step, Entry | None]
             continue
         new = write.new
         if isinstance(new, bytes):
-            new = Entry(now.mode if now else 0, new)
+            new = Entry(now.mode if now and now.is_file else 0, new)
         if new == now:
             continue
         if now is None:
