@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from typing import AnyStr, NamedTuple
+from typing import Any, AnyStr, NamedTuple
 
 _CJK = "\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U000323af"
 _WORD = re.compile(rf"[^\W{_CJK}]+[\u0300-\u036f]*|[^\S\n]+|.[\ufe0f\u0300-\u036f]*", re.DOTALL)
@@ -25,10 +25,7 @@ class Edit(NamedTuple):
 
 def split_lines(text: AnyStr) -> list[AnyStr]:
     """Lines with their ends. Unlike `splitlines`, only a line feed ends one."""
-    if isinstance(text, str):  # noqa: SIM108 (the type checker needs both branches)
-        feed = "\n"
-    else:
-        feed = b"\n"
+    feed: Any = "\n" if isinstance(text, str) else b"\n"
     *lines, last = text.split(feed)
     return [line + feed for line in lines] + ([last] if last else [])
 
