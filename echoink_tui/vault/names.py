@@ -1,0 +1,41 @@
+"""How paths in a vault are named and compared. They are relative and joined by `/`."""
+
+import unicodedata
+
+
+def fold(text: str) -> str:
+    """Without the differences that Obsidian ignores: case, Unicode form, no-break spaces."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ").lower()
+
+
+def is_note(path: str) -> bool:
+    return path[-3:].lower() == ".md"
+
+
+def is_canvas(path: str) -> bool:
+    return path[-7:].lower() == ".canvas"
+
+
+def is_hidden(path: str) -> bool:
+    return path.startswith(".") or "/." in path
+
+
+def without_md(path: str) -> str:
+    return path[:-3] if is_note(path) else path
+
+
+def name_of(path: str) -> str:
+    """The file's name as links spell it: a note's has no extension."""
+    return without_md(path.rpartition("/")[2])
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def lineage(path: str) -> list[str]:
+    """`a`, `a/b` and `a/b/c` for `a/b/c`; also for nested tags."""
+    parts = path.split("/")
+    return ["/".join(parts[:count]) for count in range(1, len(parts) + 1)]

@@ -1,0 +1,43 @@
+"""Cuts a note into the passages that search ranks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from echoink_tui.vault.note import Note
+
+_LONGEST = 3000
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    heading: str
+    line: int
+    text: str
+    """The note's own words, from `line` on."""
+
+
+def passages(note: Note) -> Iterator[Passage]:
+    """One for each heading, and more for a long section. Even an empty note has one."""
+    text = note.text
+    start, line, heading = note.frontmatter.end, note.body_line, ""
+    for following in note.headings:
+        end = max(start, text.rfind("\n", 0, following.start) + 1)
+        section = text[start:end]
+        # A heading with nothing under it stays with the next one.
+        if (section.partition("\n")[2] if heading else section).strip():
+            yield from _pieces(section, heading, line)
+            start, line = end, following.line
+        heading = following.text
+    yield from _pieces(text[start:], heading, line)
+
+
+def _pieces(text: str, heading: str, line: int) -> Iterator[Passage]:
+    start = 0
+    while len(text) - start > _LONGEST:
+        window = (start + _LONGEST // 3, start + _LONGEST * 2 // 3)
+        breaks = (text.rfind(mark, *window) for mark in ("\n\n", "\n\r\n", "\n", "。", " "))
+        end = next((at + 1 for at in breaks if at >= 0), window[1])
+        yield Passage(heading, line, text[start:end])
+        line += text.count("\n", start, end)
+        start = end
+    yield Passage(heading, line, text[start:])
