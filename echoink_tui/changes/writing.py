@@ -14,8 +14,10 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from echoink_tui.changes.activity import note_own_write
 from echoink_tui.changes.entries import Entry, parents, read_entry
 from echoink_tui.changes.journal import Journal, Step, fingerprint, flush, journal_folder
+from echoink_tui.changes.scope import SCRATCH_PREFIX
 from echoink_tui.changes.text import as_bytes
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
@@ -23,8 +25,6 @@ from echoink_tui.store.home import VaultHome
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
-
-SCRATCH_PREFIX = ".echoink-write-"
 
 
 class WriteError(EchoInkError):
@@ -91,6 +91,7 @@ def write_files(
                 _stage(scratch, new)
             flush(scratch for scratch, new in staged if not stat.S_ISLNK(new.mode))
             _plan(root, writes)  # staging takes time, in which someone may have saved
+            note_own_write(home, ((str(root / step.path), new) for step, new in planned))
             journal.commit()
         finally:
             journal.settle()
@@ -105,7 +106,7 @@ def recover(home: VaultHome) -> None:
 
 def write_lock(home: VaultHome) -> "BaseFileLock":
     """Hold it around reading and writing to keep our other threads and processes out."""
-    return _lock(home.data / "write.lock")
+    return process_lock(home.data / "write.lock")
 
 
 def resolve(root: Path, path: str, *, follow: bool = True) -> str:
@@ -127,7 +128,8 @@ def resolve(root: Path, path: str, *, follow: bool = True) -> str:
 
 
 @cache
-def _lock(path: Path) -> "BaseFileLock":
+def process_lock(path: Path) -> "BaseFileLock":
+    """Excludes other threads and processes; the thread that holds it may take it again."""
     from filelock import FileLock
 
     return FileLock(path)
