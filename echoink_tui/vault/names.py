@@ -35,6 +35,13 @@ def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
 
 
+def wikilink_to(path: str, title: str = "") -> str:
+    """By the whole path, which means the same file from every note."""
+    target = without_md(path)
+    shown = title and title != target and not {"[", "]", "|"} & set(title)
+    return f"[[{target}|{title}]]" if shown else f"[[{target}]]"
+
+
 def lineage(path: str) -> list[str]:
     """`a`, `a/b` and `a/b/c` for `a/b/c`; also for nested tags."""
     parts = path.split("/")

@@ -1,0 +1,1 @@
+"""The built-in agent: an ACP subprocess that searches and takes notes, with no model."""
