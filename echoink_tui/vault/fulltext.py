@@ -103,7 +103,7 @@ class FullText:
         if longer or not typed.isascii():
             return [term for term, _count in longer]
         # `optimiza` has already passed the stem `optim`.
-        stems = (typed[:size] for size in range(len(typed) - 1, len(typed) - 5, -1))
+        stems = (typed[:size] for size in range(len(typed) - 1, len(typed) // 3, -1))
         known = (s for s in stems if len(s) >= _SHORTEST_STEM and searcher.doc_freq("text", s))
         return [next(known, typed)]
 

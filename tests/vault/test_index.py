@@ -1,0 +1,204 @@
+import os
+import random
+import shutil
+import subprocess
+import sys
+from queue import SimpleQueue
+
+import pytest
+
+from echoink_tui.store.home import find_home
+from echoink_tui.store.privacy import PrivacySettings
+from echoink_tui.vault import indexer, walk
+from echoink_tui.vault.findings import file_findings, link_findings
+from echoink_tui.vault.live import IndexChanged, IndexProgressed
+from echoink_tui.vault.scan import UnreadableNote, approve_link
+from echoink_tui.vault.vault import Backlink, Vault
+from tests.support.cli import ECHOINK
+from tests.support.notes import indexed, write_notes
+
+
+def found(vault, query, **options):
+    return sorted(hit.path for hit in vault.search(query, 100, **options))
+
+
+def test_listing_and_backlinks(vault):
+    files = {
+        "a/A.md": "#x #X/y [[B]]",
+        "B.md": "#x\n[[#self]]",
+        "a/p.png": "",
+        ".trash/C.md": "[[B]]",
+    }
+    opened = indexed(vault, files)
+    assert (opened.notes(), opened.files("a")) == (["B.md", "a/A.md"], ["a/A.md", "a/p.png"])
+    assert (opened.folders(), opened.tags()) == (["a"], {"x": 2, "X/y": 1})
+    assert opened.backlinks("B.md") == [Backlink("a/A.md", 1, "B")]
+    assert opened.resolve("p.png") == "a/p.png"
+
+
+def test_after_any_changes_the_index_equals_a_new_one(vault):
+    chance = random.Random(7)
+    paths = [f"{folder}{name}.md" for folder in ("", "x/", "x/y/") for name in "ABC"]
+    pieces = ["[[A]]", "[[y/B#H]]", "[[C#^b]]", "[[#H]]", "\n# H\n", "kiwi ^b\n", "#t", "lime"]
+    opened = indexed(vault)
+
+    def picture(one):
+        links = [one.backlinks(path) for path in paths], list(link_findings(one))
+        return one.files(), one.tags(), links, found(one, "kiwi"), one.find("a")
+
+    for step in range(25):
+        path = chance.choice(paths)
+        if chance.random() < 0.3:
+            (vault / path).unlink(missing_ok=True)
+        else:
+            write_notes(vault, {path: " ".join(chance.choices(pieces, k=4))})
+        opened.update({chance.choice([path, path.partition("/")[0]])})
+        if step % 5 == 4:
+            copy = shutil.copytree(vault, vault.with_name(f"copy{step}"))
+            assert picture(opened) == picture(indexed(copy))
+
+
+def test_a_write_that_keeps_size_and_time_is_noticed(vault):
+    opened = indexed(vault, {"A.md": "kiwi"})
+    before = (vault / "A.md").stat()
+    (vault / "A.md").write_text("lime")
+    os.utime(vault / "A.md", ns=(before.st_atime_ns, before.st_mtime_ns))
+    opened.catch_up()
+    assert (found(opened, "kiwi"), found(opened, "lime")) == ([], ["A.md"])
+
+
+@pytest.mark.parametrize("pattern", ["*.db", "meta.json", "*.term", "*.store", "*.idx", "*.fast"])
+@pytest.mark.parametrize("damage", [lambda file: file.write_bytes(b"junk" * 99), os.unlink])
+def test_a_damaged_index_rebuilds_itself(vault, pattern, damage):
+    first = indexed(vault, {"A.md": "kiwi"})
+    first.close()
+    files = list(first.home.cache.rglob(pattern))
+    assert files
+    for file in files:
+        damage(file)
+    assert found(indexed(vault), "kiwi") == ["A.md"]
+
+
+def test_the_cache_can_be_deleted_while_in_use(vault):
+    opened = indexed(vault, {"A.md": "kiwi"})
+    shutil.rmtree(opened.home.cache)
+    opened.catch_up()
+    assert found(opened, "kiwi") == ["A.md"]
+
+
+def test_a_build_that_was_cut_short_is_finished(vault, monkeypatch):
+    write_notes(vault, {f"{number}.md": "kiwi [[0]]" for number in range(9)})
+    monkeypatch.setattr(indexer, "_BATCH", 4)
+
+    def interrupt(done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        Vault(find_home(vault)).catch_up(interrupt)
+    opened = indexed(vault)
+    assert (
+        len(opened.search("kiwi", 99, each_note_once=False)),
+        len(opened.backlinks("0.md")),
+    ) == (9, 8)
+
+
+def test_processes_that_start_together_share_one_index(vault):
+    write_notes(vault, {f"{number}.md": "kiwi" for number in range(300)})
+    command = [*ECHOINK, "search", "kiwi", "--limit", "999", "--vault", vault]
+    running = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(3)]
+    assert [process.communicate()[0].count(b".md:") for process in running] == [300] * 3
+
+
+def test_a_file_that_vanishes_mid_scan_is_left_out(vault):
+    write_notes(vault, {"A.md": "kiwi", "B.md": "kiwi"})
+    opened = Vault(find_home(vault))
+    opened.catch_up(lambda done, total: (vault / "A.md").unlink(missing_ok=True))
+    assert opened.notes() == found(opened, "kiwi") == ["B.md"]
+
+
+def test_too_many_files_are_refused(vault, monkeypatch):
+    monkeypatch.setattr(walk, "MAX_FILES", 2)
+    with pytest.raises(walk.TooManyFiles, match="more than 2 files"):
+        indexed(vault, dict.fromkeys(["a.md", "b.md", "c.md"], ""))
+
+
+def test_links_out_of_the_vault_wait_for_approval(vault, tmp_path):
+    write_notes(tmp_path, {"out/O.md": "kiwi", "other/P.md": "kiwi", "vault/.hidden/H.md": "kiwi"})
+    (vault / "out").symlink_to(tmp_path / "out")
+    (tmp_path / "out/loop").symlink_to(tmp_path / "out")
+    (vault / "up").symlink_to(tmp_path)
+    (vault / "self.md").symlink_to("self.md")
+    (vault / "H.md").symlink_to(".hidden/H.md")
+    opened = indexed(vault)
+    assert found(opened, "kiwi") == []
+    assert [(f.kind, f.path) for f in file_findings(opened)] == [("outside_link", "out")]
+    for path in ("out/O.md", "../out/O.md", "H.md", "up/other/P.md", str(tmp_path / "out/O.md")):
+        with pytest.raises(UnreadableNote):
+            opened.read(path)
+    approve_link(opened.home, "out")
+    opened.catch_up()
+    assert (found(opened, "kiwi"), opened.read_text("out/O.md")) == (["out/O.md"], "kiwi")
+    (vault / "out").unlink()
+    (vault / "out").symlink_to(tmp_path / "other")
+    opened.catch_up()
+    assert found(opened, "kiwi") == []
+
+
+def test_exclusion_goes_by_the_disk_not_the_index(vault):
+    files = {"A.md": "kiwi", "B.md": "kiwi #Private/x", "C.md": "kiwi #privateer", "D.md": "kiwi"}
+    opened, privacy = indexed(vault, files), PrivacySettings()
+    write_notes(vault, {"D.md": "kiwi #sensitive"})
+    assert found(opened, "kiwi", privacy=privacy) == ["A.md", "C.md"]
+    assert opened.excluded(privacy) == {"B.md", "D.md"}
+    assert len(found(opened, "kiwi")) == 4
+
+
+@pytest.fixture
+def followed(vault):
+    write_notes(vault, {"old/A.md": "kiwi"})
+    opened, events = Vault(find_home(vault)), SimpleQueue()
+    opened.live.subscribe(events.put)
+    yield opened, events
+    opened.close()
+
+
+def wait_until(events, condition):
+    while not (isinstance(events.get(timeout=60), IndexChanged) and condition()):
+        pass
+
+
+def test_the_running_app_follows_the_disk(vault, followed):
+    opened, events = followed
+    opened.live.start()
+    assert events.get(timeout=60) == IndexProgressed(0, 1)
+    wait_until(events, lambda: found(opened, "kiwi") == ["old/A.md"])
+    (vault / "old").rename(vault / "new")
+    wait_until(events, lambda: found(opened, "kiwi") == ["new/A.md"])
+    write_notes(vault, {"new/A.md": "lime", "deep/er/B.md": "lime"})
+    opened.catch_up()
+    assert found(opened, "lime") == ["deep/er/B.md", "new/A.md"]
+
+
+def test_without_an_inotify_budget_it_looks_by_itself(vault, followed, monkeypatch):
+    def refuse(*args, **options):
+        raise OSError("OS file watch limit reached")
+
+    monkeypatch.setattr("watchfiles.main.RustNotify", refuse)
+    opened, events = followed
+    opened.live.start()
+    wait_until(events, lambda: opened.notes())
+    write_notes(vault, {"B.md": "lime"})
+    wait_until(events, lambda: found(opened, "lime"))
+    assert "limit" in opened.watcher.problem
+
+
+def test_a_search_with_nothing_changed_imports_nothing_heavy(vault):
+    opened = indexed(vault, {"A.md": "---\na: b\n---\nkiwi"})
+    while opened.rows("SELECT 1 FROM files WHERE stamp = 0"):  # written within one clock tick
+        opened.catch_up()
+    command = [sys.executable, "-X", "importtime", *ECHOINK[1:], "search", "kiwi", "--vault", vault]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    modules = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
+    heavy = {"yaml", "pydantic", "anyio", "textual", "filelock", "pyromark", "echoink_tui.harness"}
+    assert "tantivy" in modules and not modules & heavy
