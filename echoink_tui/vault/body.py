@@ -14,7 +14,7 @@ TAG_NAME = re.compile(
     r"""[^\s'!"#$%&()*+,.:;<=>?@^`{|}~\[\]\\\x00-\x1f\u2000-\u200c\u200e-\u206f\u2e00-\u2e7f"""
     r"\u3001-\u3003\u3008-\u3011！（），：；？]+"
 )
-_TAG = re.compile(rf"#(?<![^\s*~>\ufeff]#)({TAG_NAME.pattern})")
+_TAG = re.compile(rf"#(?:(?<![^\s*~>\ufeff]#)|(?<=\\\[#))({TAG_NAME.pattern})")
 _BLOCK_ID = re.compile(r"\^(?<![^\s\]]\^)([A-Za-z0-9-]+)[ \t\r]*$", re.MULTILINE)
 _ATX_MARKS = re.compile(r"^#{1,6}(?:[ \t]+|$)|[ \t]+#+$")
 _VERBATIM = frozenset(("Code", "InlineMath", "DisplayMath", "InlineHtml", "Html"))

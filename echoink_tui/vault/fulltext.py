@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,8 @@ Clause = tuple[Occur, tantivy.Query]
 
 _HEAP_BYTES = 48_000_000
 _COMPLETIONS = 12
+_MOST_PAIRS = 24
+_PAIR_WEIGHT = 0.2
 _SHORTEST_STEM = 3
 
 
@@ -75,6 +78,12 @@ class FullText:
             else self._term("text", term)
             for term, count in Counter(query.terms).items()
         ]
+        # Words that stand together as they do in the query earn a little more. Scripts
+        # without spaces have their pairs already.
+        pairs = dict.fromkeys(pair for pair in pairwise(query.terms) if "".join(pair).isascii())
+        for pair in islice(pairs, _MOST_PAIRS):
+            together = tantivy.Query.phrase_query(self._schema, "text", [*pair])
+            clauses.append(tantivy.Query.boost_query(together, _PAIR_WEIGHT))
         if unfinished and (last := re.search(r"[^\W_]+\Z", query.text)):
             completions = [self._term("text", term) for term in self._completions(fold(last[0]))]
             best = tantivy.Query.disjunction_max_query(completions)

@@ -1,0 +1,188 @@
+"""Indexing and search: speed beside qmd, ranking quality, and agreement with Obsidian.
+
+qmd is measured when it is on PATH: `npm install --ignore-scripts @tobilu/qmd@2.8.3`, Node 22.
+"""
+
+import gzip
+import json
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from pathlib import Path
+
+from echoink_tui.store.home import find_home
+from echoink_tui.vault.note import parse_note
+from echoink_tui.vault.resolve import Resolver
+from echoink_tui.vault.vault import Vault
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+ECHOINK = [sys.executable, "-m", "echoink_tui"]
+QUERIES = [
+    "kanban board",
+    "daily notes template",
+    "dataview",
+    "sync with git",
+    "how do I publish my vault as a website",
+    "dark theme with high contrast",
+    "spaced repetition flashcards",
+    "export to pdf",
+    "zettelkasten for beginners",
+    "calendar",
+    '"graph view" colours',
+    "plugin tag:seedling",
+]
+# A child's peak memory starts from its parent's, so a small process does the measuring.
+MEASURE = """
+import os, subprocess, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 1024))
+sys.exit(status != 0)
+"""
+
+
+def row(*cells):
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def measure(*command):
+    """Seconds and peak megabytes of a whole process."""
+    output = subprocess.check_output([sys.executable, "-S", "-c", MEASURE, *map(str, command)])
+    return tuple(map(float, output.split()))
+
+
+def p95(call, inputs):
+    times = []
+    for value in inputs * 5:
+        start = time.perf_counter()
+        call(value)
+        times.append((time.perf_counter() - start) * 1000)
+    return f"{statistics.quantiles(times, n=20)[-1]:.1f} ms"
+
+
+def whole_processes(hub):
+    def figures(index, search):
+        seconds, megabytes = measure(*index)
+        median = statistics.median(measure(*search, query)[0] for query in QUERIES[:7])
+        return f"{seconds:.2f} s, {megabytes:.0f} MB", f"{median * 1000:.0f} ms"
+
+    search = [*ECHOINK, "search", "--vault", hub]
+    ours, theirs = figures([*search, "kanban"], search), ("not installed",) * 2
+    if shutil.which("qmd"):
+        theirs = figures(["qmd", "collection", "add", hub], ["qmd", "search"])
+    row("index hub cold", ours[0], theirs[0])
+    row("search on hub, whole process, median", ours[1], theirs[1])
+    with next(hub.glob("*.md")).open("a") as note:
+        note.write("\nOne more line.\n")
+    row("the same after an edit", f"{measure(*search, 'kanban')[0] * 1000:.0f} ms", "")
+
+
+def inside_the_app(folder, name):
+    vault = Vault(find_home(folder))
+    row(f"query on {name}, p95", p95(vault.search, QUERIES), "")
+    vault.find("")
+    typed = [
+        query[:size] for query in ("obsidian kanban", "dlynt", "theme") for size in range(1, 12)
+    ]
+    row(f"quick open on {name}, p95", p95(vault.find, typed), "")
+    vault.live.start()
+    vault.catch_up()
+    time.sleep(2)
+    vault.catch_up()
+    (folder / "Saved.md").write_text("quokkafied")
+    start = time.perf_counter()
+    while not vault.search("quokkafied"):
+        time.sleep(0.005)
+    row(f"saved note searchable on {name}", f"{(time.perf_counter() - start) * 1000:.0f} ms", "")
+    vault.close()
+    (folder / "Saved.md").unlink()
+
+
+def ten_times(hub, folder):
+    """Ten copies, each with note names of its own, so that links stay inside a copy."""
+    notes = [(file.relative_to(hub), file.read_text()) for file in hub.rglob("*.md")]
+    random.Random(0).shuffle(notes)
+    for copy in "abcdefghij":
+        for path, text in notes:
+            file = folder / copy / path.with_name(copy + path.name)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text.replace("[[", f"[[{copy}"))
+    seconds, megabytes = measure(*ECHOINK, "search", "--vault", folder, "kanban")
+    row(f"index {len(notes) * 10:,} notes cold", f"{seconds:.1f} s, {megabytes:.0f} MB", "")
+
+
+def ranking():
+    for name in ("cranfield", "stard"):
+        command = [sys.executable, SHARED / "search/score.py", SHARED / "search" / name]
+        output = subprocess.check_output([*command, "--command", " ".join(ECHOINK)], text=True)
+        row(f"nDCG@10 on {name}", output.split()[-1], "")
+
+
+def agreement():
+    with gzip.open(SHARED / "search/obsidian-cache/notes.jsonl.gz", "rt") as lines:
+        notes = [json.loads(line) for line in lines]
+    paths = {note["filePath"] for note in notes}
+    resolver = Resolver(
+        paths.union(*(filter(None, n["resolveLinkToPath"].values()) for n in notes))
+    )
+    differing = []
+    for expected in notes:
+        note, cache = parse_note(expected["fileContents"]), expected["cachedMetadata"]
+
+        def placed(key, *fields, cache=cache):
+            items = cache.get(key, [])
+            return [
+                (*map(item.get, fields), item["position"]["start"]["line"] + 1) for item in items
+            ]
+
+        in_body = [link for link in note.links if not link.in_property]
+        same = {
+            "links": [(k.target, k.line) for k in in_body if not k.embed]
+            == placed("links", "link"),
+            "embeds": [(k.target, k.line) for k in in_body if k.embed] == placed("embeds", "link"),
+            "headings": [(h.text, h.level, h.line) for h in note.headings]
+            == placed("headings", "heading", "level"),
+            "property links": [link.target for link in note.links if link.in_property]
+            == [link["link"] for link in cache.get("frontmatterLinks", [])],
+            "tags": {f"#{tag}" for tag in note.tags} == set(expected["getAllTags"]),
+            "blocks": {block.id.lower() for block in note.blocks} == set(cache.get("blocks", {})),
+            "resolution": all(
+                resolver.resolve(target, expected["filePath"]) == path
+                for target, path in expected["resolveLinkToPath"].items()
+            ),
+        }
+        if kinds := [kind for kind, agrees in same.items() if not agrees]:
+            differing.append(f"{expected['filePath']} ({', '.join(kinds)})")
+    agreed = f"{len(notes) - len(differing)} of {len(notes)}"
+    row("notes read as Obsidian does", "; ".join([agreed, *differing]), "")
+
+
+def main():
+    before = dict(os.environ)
+    with tempfile.TemporaryDirectory() as scratch:
+        work = Path(scratch).resolve()
+        os.environ.update({f"XDG_{k}_HOME": str(work / k) for k in ("CONFIG", "CACHE", "DATA")})
+        os.environ["HOME"] = scratch
+        # An installed package has its bytecode compiled.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        measure(*ECHOINK, "search", "--vault", tempfile.mkdtemp(dir=work), "compile")
+        try:
+            with tarfile.open(SHARED / "vaults/hub.tar.xz") as archive:
+                archive.extractall(work, filter="data")
+            row("Work", "EchoInk", "qmd")
+            row("---", "---:", "---:")
+            agreement()
+            ranking()
+            whole_processes(work / "hub")
+            inside_the_app(work / "hub", "hub")
+            ten_times(work / "hub", work / "large")
+            inside_the_app(work / "large", "65,000 notes")
+        finally:
+            os.environ.clear()
+            os.environ.update(before)
