@@ -52,7 +52,7 @@ class LiveIndex:
         self.state: IndexEvent = IndexProgressed(0, 0)
         """The latest event, for those who come late."""
         self._vault = vault
-        self._subscribers: list[Callable[[IndexEvent], None]] = []
+        self._subscribers: list[Callable[[IndexEvent], object]] = []
         self._turn = threading.Condition()
         self._waiting: set[str] | None = None
         self._asked, self._served = 1, 0
@@ -60,7 +60,7 @@ class LiveIndex:
         self._child: subprocess.Popen[str] | None = None
         self._thread = threading.Thread(target=self._run, name="index", daemon=True)
 
-    def subscribe(self, subscriber: Callable[[IndexEvent], None]) -> Callable[[], None]:
+    def subscribe(self, subscriber: Callable[[IndexEvent], object]) -> Callable[[], None]:
         """`subscriber` is called on the index's thread. Returns the call that ends this."""
         self._subscribers.append(subscriber)
         return lambda: self._subscribers.remove(subscriber)
@@ -171,6 +171,8 @@ class LiveIndex:
             raise _failure(noise or str(child.returncode))
 
     def _publish(self, event: IndexEvent) -> None:
+        if isinstance(event, IndexFailed) and isinstance(self.state, IndexFailed):
+            return
         self.state = event
         for subscriber in [*self._subscribers]:
             subscriber(event)

@@ -1,5 +1,6 @@
 """How paths in a vault are named and compared. They are relative and joined by `/`."""
 
+import re
 import unicodedata
 
 
@@ -40,6 +41,11 @@ def wikilink_to(path: str, title: str = "") -> str:
     target = without_md(path)
     shown = title and title != target and not {"[", "]", "|"} & set(title)
     return f"[[{target}|{title}]]" if shown else f"[[{target}]]"
+
+
+def markdown_link_to(path: str, title: str) -> str:
+    label, target = re.sub(r"[\\\[\]]", r"\\\g<0>", title), re.sub("[<>]", r"\\\g<0>", path)
+    return f"[{label}](<{target}>)"
 
 
 def lineage(path: str) -> list[str]:

@@ -32,4 +32,6 @@ def ignored_files(home: VaultHome) -> Callable[[str], bool]:
                 )
             except re.error:
                 continue
+    if not patterns:
+        return lambda path: False
     return lambda path: any(pattern.search(path) for pattern in patterns)
