@@ -63,10 +63,12 @@ def fold(contents: Contents, steps: Sequence[Change]) -> Change:
         except Conflict:
             tangled = True
         owner = "named" if "named" in (whole.owner, step.owner) else step.owner
-        origin = whole.origin or step.origin
-        whole = Change(
-            step.path, before, step.after, owner, origin * (origin != step.path), tangled
-        )
+        path, origin = step.path, whole.origin or step.origin
+        if origin and before and not step.after:
+            path = origin
+        if origin == path or not before:
+            origin = ""
+        whole = Change(path, before, step.after, owner, origin, tangled)
     return whole
 
 

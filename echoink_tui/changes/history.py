@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from echoink_tui.changes.contents import Contents, Version
@@ -127,9 +128,10 @@ class History:
                         self.ledger.discard(record)
                     self._receipt(record).unlink(missing_ok=True)
 
-    def of_note(self, path: str) -> list[tuple[Record, Change]]:
-        """Every recorded change to a file, newest first, also under its earlier names."""
-        found: list[tuple[Record, Change]] = []
+    def of_note(self, path: str) -> list[Record]:
+        """Every change to a file, newest first and under its earlier names too, each in a copy
+        of its record that has no other."""
+        found: list[Record] = []
         until = float("inf")
         while path:
             where = "path = ? AND NOT pending AND NOT implied AND at < ?"
@@ -140,7 +142,7 @@ class History:
                 if change.is_own or not any(
                     other.is_own and other.after == change.after for other in changes
                 ):
-                    found.append((record, change))
+                    found.append(replace(record, changes=(change,)))
                     if change.origin:
                         path, until = change.origin, record.at
                         break

@@ -74,8 +74,9 @@ class Ledger:
         )
         return [_change(*row) for row in rows]
 
-    def latest_undoable(self) -> Record | None:
-        return next(iter(self.find("kind = 'turn' AND" + _STANDING.format(also=""), limit=1)), None)
+    def latest_undoable(self, conversation: str = "") -> Record | None:
+        where = "kind = 'turn' AND ? IN ('', conversation) AND" + _STANDING.format(also="")
+        return next(iter(self.find(where, conversation, limit=1)), None)
 
     def latest_redoable(self, turn: str) -> Record | None:
         return next(iter(self.find(_REDOABLE, turn, limit=1)), None)
@@ -101,7 +102,7 @@ class Ledger:
         """For a write that is about to be made. Nothing shows it until it is confirmed."""
         with self._database.transaction() as connection:
             (record,) = connection.execute(
-                "INSERT INTO records VALUES (NULL, NULL, ?, ?, ?, ?, 1, ?) RETURNING id",
+                "INSERT INTO records VALUES (NULL, NULL, ?, ?, ?, ?, 1, ?, 0) RETURNING id",
                 (kind, conversation, label, time.time(), part_of),
             ).fetchone()
             name = f"{'e' if kind == 'edit' else 'u'}{record}"
@@ -164,8 +165,8 @@ class Ledger:
 
     def untold(self, conversation: str) -> list[tuple[str, Change]]:
         """What the user reverted or restored since its agent last heard, with the turn's label."""
-        where = "conversation = ? AND kind = 'turn' AND told != reverted AND NOT implied"
-        changes = self.changes(f"{where} AND owner != 'meanwhile'", conversation)
+        where = "conversation = ? AND kind = 'turn' AND told != reverted AND NOT rewound"
+        changes = self.changes(f"{where} AND owner != 'meanwhile' AND NOT implied", conversation)
         query = "SELECT id, label FROM records WHERE conversation = ?"
         labels = dict(self._database.rows(query, conversation)) if changes else {}
         return [(labels[change.record], change) for change in changes]
@@ -174,6 +175,43 @@ class Ledger:
         with self._database.transaction() as connection:
             rows = [(dump_hunks(change.reverted), change.id) for change in changes]
             connection.executemany("UPDATE changes SET told = ? WHERE id = ?", rows)
+
+    def set_rewound(self, records: Iterable[Record]) -> None:
+        """They can still be redone, but are no longer part of their conversation."""
+        with self._database.transaction() as connection:
+            rows = [(record.id,) for record in records]
+            connection.executemany("UPDATE records SET rewound = 1 WHERE id = ?", rows)
+
+    def of_conversation(self, conversation: str) -> list[Record]:
+        return self.find("kind = 'turn' AND conversation = ? AND NOT rewound", conversation)
+
+    def turns_of(self, conversation: str) -> list[str]:
+        """Those that changed files, oldest first."""
+        where = "kind = 'turn' AND conversation = ? AND NOT rewound"
+        rows = self._database.rows(
+            f"SELECT turn FROM records WHERE {where} ORDER BY at", conversation
+        )
+        return [turn for (turn,) in rows]
+
+    def changed_paths(self) -> list[tuple[str, float]]:
+        """Every file that has a history, with its last change, latest first."""
+        rows = self._database.rows(
+            """SELECT path, max(at) FROM changes JOIN records r ON r.id = record
+            WHERE length(coalesce(new_key, old_key)) GROUP BY path ORDER BY 2 DESC"""
+        )
+        return [(fsdecode(path), at) for path, at in rows]
+
+    def also_edited(self, record: Record, since: float) -> list[str]:
+        """The record's files in which another conversation has changes that await review."""
+        rows = self._database.rows(
+            """SELECT DISTINCT ours.path FROM changes ours JOIN changes theirs USING (path)
+            JOIN records r ON r.id = theirs.record
+            WHERE ours.record = ? AND r.conversation != ? AND r.at > ? AND kind = 'turn'
+            AND 'meanwhile' NOT IN (ours.owner, theirs.owner) AND NOT ours.implied
+            AND '-1' NOT IN (theirs.reverted, theirs.kept) ORDER BY 1""",
+            *(record.id, record.conversation, since),
+        )
+        return [fsdecode(path) for (path,) in rows]
 
     def later_renames(self, change: Change) -> list[Change]:
         """The recorded renames since `change`, undos included, oldest first."""
@@ -190,11 +228,7 @@ class Ledger:
                 replaced.append((first.id,))
                 if first.reverted != WHOLE:
                     first = replace(first, after=standing(self._contents, first)[1])
-                    whole = fold(self._contents, [first, change])
-                    if whole.origin and not (whole.before and whole.after):
-                        path = whole.origin if whole.before else whole.path
-                        whole = replace(whole, path=path, origin="")
-                    joined += described(self._contents, [whole])
+                    joined += described(self._contents, [fold(self._contents, [first, change])])
                     continue
             joined.append(change)
         return replaced, joined

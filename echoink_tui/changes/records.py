@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from echoink_tui.changes.contents import Version
+from echoink_tui.i18n import _
 
 Owner = Literal["named", "inferred", "meanwhile"]
 """The turn's by its own edit events; the turn's by when it happened; or somebody else's."""
@@ -67,6 +68,12 @@ class Record:
     label: str
     at: float
     changes: tuple[Change, ...]
+
+    @property
+    def title(self) -> str:
+        label = self.label or _("Untitled")
+        forms = {"undo": _("Undo of: {label}"), "redo": _("Redo of: {label}")}
+        return forms.get(self.kind, "{label}").format(label=label)
 
     @property
     def files(self) -> list[Change]:

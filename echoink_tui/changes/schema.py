@@ -30,7 +30,8 @@ MIGRATIONS = [
     CREATE TABLE records (
         id INTEGER PRIMARY KEY AUTOINCREMENT, turn TEXT UNIQUE, kind TEXT NOT NULL,
         conversation TEXT NOT NULL, label TEXT NOT NULL, at REAL NOT NULL,
-        pending INTEGER NOT NULL DEFAULT 0, part_of TEXT NOT NULL DEFAULT ''
+        pending INTEGER NOT NULL DEFAULT 0, part_of TEXT NOT NULL DEFAULT '',
+        rewound INTEGER NOT NULL DEFAULT 0
     );
     CREATE INDEX records_of_conversation ON records (conversation);
     CREATE TABLE changes (

@@ -7,7 +7,7 @@ change that can be undone, see `changes.history`.
 
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -109,7 +109,9 @@ def write_lock(home: VaultHome) -> "BaseFileLock":
     return process_lock(home.data / "write.lock")
 
 
-def resolve(root: Path, path: str, *, follow: bool = True) -> str:
+def resolve(
+    root: Path, path: str, *, follow: bool = True, real: Callable[[str], str] = os.path.realpath
+) -> str:
     """`path` relative to `root` with links resolved, its last part only with `follow`."""
     full = os.path.join(root, path)
     folder, name = os.path.split(full)
@@ -117,14 +119,14 @@ def resolve(root: Path, path: str, *, follow: bool = True) -> str:
         raise WriteError(
             _("{path} is not a file name.").format(path=path), _("Choose another name.")
         )
-    real = os.path.realpath(full) if follow else os.path.join(os.path.realpath(folder), name)
+    found = real(full) if follow else os.path.join(real(folder), name)
     inside = os.path.join(root, "")
-    if not real.startswith(inside):
+    if not found.startswith(inside):
         raise WriteError(
             _("{path} leads out of {root}.").format(path=path, root=root),
             _("Choose a place inside it."),
         )
-    return real[len(inside) :].replace(os.sep, "/")
+    return found[len(inside) :].replace(os.sep, "/")
 
 
 @cache
@@ -140,12 +142,17 @@ def _plan(root: Path, writes: Sequence[Write]) -> list[tuple[Step, Entry | None]
     leaving_folded = {path.casefold(): path for path in leaving}
     planned: dict[str, tuple[Step, Entry | None]] = {}
     stale, token = [], os.urandom(4).hex()
+    # Thousands of files share a few folders, and finding those is most of the cost.
+    real_folder = cache(os.path.realpath)
+    holder = cache(lambda folder: _nearest_folder(root, folder, leaving))
     for number, write in enumerate(writes):
         if write.seen is None and _is_cleared(root, write.path, leaving_folded):
             path, now = write.path, None
         else:
             exact = isinstance(write.new, Entry) or isinstance(write.seen, Entry)
-            path = resolve(root, write.path, follow=not exact and write.new is not None)
+            path = resolve(
+                root, write.path, follow=not exact and write.new is not None, real=real_folder
+            )
             now = read_entry(os.path.join(root, path))
         if path in planned or not _is_as_seen(root, write, now):
             stale.append(write.path)
@@ -157,8 +164,8 @@ def _plan(root: Path, writes: Sequence[Write]) -> list[tuple[Step, Entry | None]
             continue
         if now is None:
             _check_name_length(path)
-        holder = _nearest_folder(root, path, leaving)
-        planned[path] = (_step(path, now, new, f"{holder}{SCRATCH_PREFIX}{token}-{number}"), new)
+        scratch = f"{holder(path.rpartition('/')[0])}{SCRATCH_PREFIX}{token}-{number}"
+        planned[path] = (_step(path, now, new, scratch), new)
     if stale:
         raise ChangedMeanwhile(stale)
     return list(planned.values())
@@ -196,9 +203,9 @@ def _is_as_seen(root: Path, write: Write, now: Entry | None) -> bool:
     return now is not None and now.is_file and now.data == write.seen
 
 
-def _nearest_folder(root: Path, path: str, leaving: set[str]) -> str:
+def _nearest_folder(root: Path, start: str, leaving: set[str]) -> str:
     """Where the temporary file goes: in the closest folder that exists and will stay."""
-    for folder in [*parents(path), ""]:
+    for folder in [start, *parents(start), ""]:
         place = os.path.join(root, folder)
         if folder in leaving or not os.path.lexists(place):
             continue

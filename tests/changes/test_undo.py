@@ -80,7 +80,7 @@ def test_an_earlier_turn_is_undone_where_a_later_one_moved_the_note(history, vau
     Turn(history).run("mv b.md c.md").finish()
     assert undo(history, first).files == ("c.md",)
     assert texts(vault) == {"c.md": NOTE}
-    assert [change.path for _record, change in history.of_note("c.md")] == [
+    assert [record.changes[0].path for record in history.of_note("c.md")] == [
         *("c.md", "c.md", "b.md", "a.md")
     ]
 
