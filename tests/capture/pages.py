@@ -24,9 +24,12 @@ BLOG = page(
   <header><h1>Keeping a starter</h1></header>
   <p>{PROSE}</p>
   <h2 id="feeding">Feeding</h2>
-  <p>Use <strong>equal </strong><strong>weights</strong>, as <a href="/ratios">the ratios</a> say.</p>
-  <figure><img src="data:image/gif;base64,R0lGODlhAQABAAAAACw=" data-src="/img/jar.png" alt="The jar">
-    <noscript><img src="/img/jar.png" alt="The jar"></noscript><figcaption>Day five</figcaption></figure>
+  <p>Use <strong>equal </strong><strong>weights</strong>, as
+    <a href="/ratios">the ratios</a> say.</p>
+  <figure><img src="data:image/gif;base64,R0lGODlhAQABAAAAACw="
+    data-src="/img/jar.png" alt="The jar">
+    <noscript><img src="/img/jar.png" alt="The jar"></noscript>
+    <figcaption>Day five</figcaption></figure>
   <img srcset="/img/small.png 400w, /img/loaf.png 1200w" src="/img/small.png" alt="Loaf">
   <img src="/pixel.gif" width="1" height="1">
   <ol><li>Discard half.<ul><li>Keep it for pancakes.</li></ul></li><li><p>Add flour.</p></li></ol>
@@ -72,7 +75,8 @@ WECHAT = page(
   <section><section><h2><span>第一步</span></h2></section>
   <section><span leaf="">面粉和水</span><strong><span>各一半</span></strong>。</section>
   <p><br></p><p><img class="rich_pages" data-src="/mmbiz_png/abc/640?wx_fmt=png"></p>
-  <section class="code-snippet__fix code-snippet__js"><ul class="code-snippet__line-index"><li></li></ul
+  <section class="code-snippet__fix code-snippet__js">
+  <ul class="code-snippet__line-index"><li></li></ul
   ><pre class="code-snippet__js" data-lang="python"><code><span>for&nbsp;day in days:</span></code
   ><code><span>&nbsp;&nbsp;feed()</span></code></pre></section></section>
 </div><div id="js_pc_qr_code">微信扫一扫关注该公众号</div></div>
