@@ -85,7 +85,8 @@ class MarkdownWriter:
 
     def _list(self, element: HtmlElement) -> str:
         start = element.get("start", "")
-        number, lines = int(start) if start.isdecimal() and len(start) < 9 else 1, []
+        number = int(start) if start.isdecimal() and len(start) < 9 else 1
+        lines: list[str] = []
         marker = ""
         for item in element:
             text = ""

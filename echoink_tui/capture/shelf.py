@@ -6,7 +6,7 @@ The notes themselves are the record, so recognition works on every device that h
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from itertools import count
 from typing import Literal
@@ -43,11 +43,8 @@ def safe_name(title: str) -> str:
 
 
 class Shelf:
-    def __init__(
-        self, home: VaultHome, write: Callable[[Sequence[Write]], object] | None = None
-    ) -> None:
+    def __init__(self, home: VaultHome) -> None:
         self._home = home
-        self._write = write or (lambda writes: write_files(home, writes))
         self._marks: dict[str, tuple[int, frozenset[str]]] = {}
 
     def find_page(self, url: str) -> str | None:
@@ -69,7 +66,7 @@ class Shelf:
             path, assets = f"{folder}/{stem}.md", f"{stem}.assets"
             files = {f"{folder}/{assets}/{name}": data for name, data in images.items()}
             files[path] = note(assets).encode()
-            self._write([Write(path, data, None) for path, data in files.items()])
+            write_files(self._home, [Write(path, data, None) for path, data in files.items()])
             return path, True
 
     def add_file(self, name: str, data: bytes) -> tuple[str, bool]:
@@ -85,7 +82,7 @@ class Shelf:
                         return path, False
             folder, stem = self._free_place(kind, stem, ending)
             path = f"{folder}/{stem}{ending}"
-            self._write([Write(path, data, None)])
+            write_files(self._home, [Write(path, data, None)])
             return path, True
 
     def _sources(self) -> Iterator[tuple[str, Entry]]:
