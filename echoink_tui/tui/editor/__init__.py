@@ -1,0 +1,1 @@
+"""The note editor in the right pane, with its writing actions."""
