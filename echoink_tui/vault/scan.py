@@ -93,11 +93,12 @@ def is_link_approved(home: VaultHome, path: str) -> bool:
     return Trust(home).is_approved(*_approval(home, path))
 
 
-def approve_link(home: VaultHome, path: str) -> None:
-    """Let the symbolic link at `path` lead out of the vault, to where it leads now."""
+def approve_link(home: VaultHome, path: str, shown_target: str = "") -> None:
+    """Let a symbolic link lead out of the vault, to the target shown or else its present one."""
     from echoink_tui.store.trust import Trust
 
-    Trust(home).approve(*_approval(home, path))
+    subject, target = _approval(home, path)
+    Trust(home).approve(subject, os.fsencode(shown_target) or target)
 
 
 def locate(home: VaultHome, path: str) -> Path:

@@ -93,13 +93,13 @@ class Turn:
         with self.tool(
             "edit", title.format(path=path), content=[diff], locations=[{"path": file}]
         ) as call:
-            if not self._is_allowed(call):
+            if not self.is_allowed(call):
                 call["status"] = "failed"
                 return False
             write_text(vault.home, path, text, seen=seen)
         return True
 
-    def _is_allowed(self, call: dict[str, Any]) -> bool:
+    def is_allowed(self, call: dict[str, Any]) -> bool:
         options = [
             {"optionId": "allow", "kind": "allow_once", "name": _("Allow")},
             {"optionId": "deny", "kind": "reject_once", "name": _("Deny")},
