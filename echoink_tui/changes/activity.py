@@ -79,7 +79,7 @@ class Activity:
                 if decision != "deny":
                     self._refused.discard(call.id)
                     self._allowed_at.setdefault(call.id, now - 0.01)
-                    window = self._follow(replace(call, status="running", sandboxed=False), now)
+                    window = self._follow(replace(call, status="running"), now)
         self._last_heard = now
         return window
 
@@ -97,7 +97,8 @@ class Activity:
         start = self._first_seen.setdefault(
             call.id, now - LEAD_SECONDS if running else min(self._last_heard, now - LEAD_SECONDS)
         )
-        if call.id in self._refused or call.status == "denied" or call.sandboxed:
+        confined = call.sandboxed and call.id not in self._allowed_at
+        if call.id in self._refused or call.status == "denied" or confined:
             return self._save(Window(call.id, start, start)) if known else None
         edits = call.kind in ("edit", "delete", "move")
         paths = {*(call.paths if edits else ()), *(diff.path for diff in call.diffs)}

@@ -14,6 +14,7 @@ from echoink_tui.i18n import _
 from echoink_tui.store.database import Database
 
 MAX_KEPT_BYTES = 100 * 2**20
+_NOTE_BYTES = 2**20
 _PART_BYTES = 4 * 2**20
 _DIGEST_BYTES = len(digest(b""))
 
@@ -42,7 +43,9 @@ def version_from(mode: int | None, key: bytes) -> Version | None:
     return None if mode is None else Version(mode, key)
 
 
-def read_version(full: str, status: os.stat_result) -> tuple[Version, bytes | None]:
+def read_version(
+    full: str, status: os.stat_result, has_room: bool = True
+) -> tuple[Version, bytes | None]:
     """What is at a path whose `lstat` was just taken, with the content where it can be kept."""
     mode = status.st_mode
     if stat.S_ISDIR(mode):
@@ -51,7 +54,7 @@ def read_version(full: str, status: os.stat_result) -> tuple[Version, bytes | No
         if stat.S_ISLNK(mode):
             data = os.fsencode(os.readlink(full))
             return Version(mode, digest(data)), data
-        if stat.S_ISREG(mode) and status.st_size <= MAX_KEPT_BYTES:
+        if stat.S_ISREG(mode) and status.st_size <= (MAX_KEPT_BYTES if has_room else _NOTE_BYTES):
             data = _read(full, status.st_size)
             return Version(mode, digest(data)), data
     except PermissionError:

@@ -5,16 +5,17 @@ sighting, with the time at which the disk says that it happened.
 """
 
 import os
+import shutil
 import stat
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from os import fsdecode, fsencode
 from pathlib import Path
 from typing import Any
 
 from echoink_tui.changes.contents import Version, read_version, store_contents
 from echoink_tui.changes.entries import digest, parents
-from echoink_tui.changes.scope import SCRATCH_PREFIX, IgnoreRules, Scope, is_skipped
+from echoink_tui.changes.scope import Folder, Scope, is_skipped, join, list_tree
 from echoink_tui.store.database import Database
 from echoink_tui.store.home import VaultHome
 from echoink_tui.vault.walk import MAX_FILES, TooManyFiles
@@ -27,6 +28,7 @@ Known = tuple[int, bytes, int]
 _IGNORED = Version(0, b"")
 _UNSURE = 0
 _BATCH_BYTES = 4 * 2**20
+_SPARE_BYTES = 2 * 2**30
 _BATCH_FILES = 4000
 _TICK_NS = 30_000_000
 _COARSE_TICK_NS = 2_100_000_000
@@ -50,18 +52,23 @@ class Scan:
         progress: Progress,
     ) -> None:
         self.seen = 0
-        self._vault, self._database, self._root = os.path.join(home.root, ""), database, root
+        self._database, self._root = database, root
         self._scope = Scope(home, root)
         self._watched_since, self._progress = watched_since, progress
         self._began = time.time_ns()
         self._copied = self._waiting_bytes = 0
+        self._has_room = self._check_room()
         self._contents: dict[bytes, bytes] = {}
         self._files: list[tuple[Any, ...]] = []
         self._sightings: list[tuple[Any, ...]] = []
         self._statements: list[tuple[str, tuple[Any, ...]]] = []
 
     def everything(self) -> None:
-        self._tree(self._root, 0, quiet=False)
+        if not self._database.rows("SELECT 1 FROM folders WHERE path = ?", fsencode(self._root)):
+            for _folder in self._walk(self._root):  # refuses too many files before copying any
+                pass
+            self.seen = 0
+        self._tree(self._root, 0)
         self._flush()
 
     def only(self, paths: Iterable[str]) -> None:
@@ -82,7 +89,7 @@ class Scan:
             if known is None or known[2] != _stamp(status):
                 self._update(folder, name, status, known, 0, quiet=False)
             if stat.S_ISDIR(status.st_mode):
-                self._tree(path, status.st_ctime_ns, quiet=False)
+                self._tree(path, status.st_ctime_ns)
         self._flush()
         return None
 
@@ -98,55 +105,29 @@ class Scan:
                 return folder
         return path
 
-    def _tree(self, top: str, moved_at: int, quiet: bool) -> None:
-        waiting = [(top, IgnoreRules(), moved_at, quiet)]
-        while waiting:
+    def _tree(self, top: str, moved_at: int) -> None:
+        inherited = {top: (moved_at, False)}
+        for found in self._walk(top):
+            folder, listing = found.path, found.listing
+            moved_at, quiet = inherited.pop(folder)
+            known = self._compare(found, moved_at, quiet)
+            for name in found.subfolders:
+                # What was ignored until now is not new, and an undo must not remove it.
+                was_ignored = name in known and known[name][0] == _IGNORED.mode
+                at = max(moved_at, listing[name].st_ctime_ns)
+                inherited[join(folder, name)] = at, quiet or was_ignored
+
+    def _walk(self, top: str) -> Iterator[Folder]:
+        for folder in list_tree(self._scope, top):
             self._progress(self._copied)
-            folder, rules, moved_at, quiet = waiting.pop()
-            if (listing := self._list(folder)) is None:
-                continue
-            if self._scope.honours_gitignore and ".gitignore" in listing:
-                rules = rules.with_file(folder, self._full(_join(folder, ".gitignore")))
-            ignored = {
-                name
-                for name, status in (listing.items() if rules.specs else ())
-                if rules.ignores(_join(folder, name), stat.S_ISDIR(status.st_mode))
-            }
-            known = self._compare(folder, listing, ignored, moved_at, quiet)
-            for name, status in listing.items():
-                if stat.S_ISDIR(status.st_mode) and name not in ignored:
-                    # What was ignored until now is not new, and an undo must not remove it.
-                    was_ignored = name in known and known[name][0] == _IGNORED.mode
-                    at = max(moved_at, status.st_ctime_ns)
-                    waiting.append((_join(folder, name), rules, at, quiet or was_ignored))
+            self.seen += len(folder.listing)
+            if self.seen > MAX_FILES:
+                raise TooManyFiles(Path(self._scope.full(self._root)))
+            yield folder
 
-    def _list(self, folder: str) -> dict[str, os.stat_result] | None:
-        """None for a folder that cannot be listed, which then counts as unchanged."""
-        skipped, listing = self._scope.skipped_names(folder), {}
-        try:
-            with os.scandir(self._full(folder)) as entries:
-                for entry in entries:
-                    if (name := entry.name) not in skipped and not name.startswith(SCRATCH_PREFIX):
-                        try:
-                            listing[name] = entry.stat(follow_symlinks=False)
-                        except FileNotFoundError:
-                            continue
-        except OSError:
-            return None
-        self.seen += len(listing)
-        if self.seen > MAX_FILES:
-            raise TooManyFiles(Path(self._full(self._root)))
-        return listing
-
-    def _compare(
-        self,
-        folder: str,
-        listing: dict[str, os.stat_result],
-        ignored: set[str],
-        moved_at: int,
-        quiet: bool,
-    ) -> dict[str, Known]:
+    def _compare(self, found: Folder, moved_at: int, quiet: bool) -> dict[str, Known]:
         """Returns what the folder held before, or nothing where that is what it holds now."""
+        folder, listing, ignored, _subfolders = found
         stamps = tuple(map(_stamp, listing.values()))
         signature = digest(fsencode("/".join([*listing, str(hash(stamps)), *sorted(ignored)])))
         key = fsencode(folder)
@@ -164,7 +145,7 @@ class Scan:
             was = known.get(name)
             if name in ignored:
                 if was is None or was[0] != _IGNORED.mode:
-                    self._remove_below(_join(folder, name), None)
+                    self._remove_below(join(folder, name), None)
                     self._files.append((key, fsencode(name), *_IGNORED, _UNSURE))
             elif was is None or was[2] != stamp:
                 sure &= self._update(folder, name, status, was, moved_at, quiet)
@@ -182,16 +163,16 @@ class Scan:
         quiet: bool,
     ) -> bool:
         """Says whether any later write is sure to change the file's stamp."""
-        path = _join(folder, name)
+        path = join(folder, name)
         try:
-            new, data = read_version(self._full(path), status)
+            new, data = read_version(self._scope.full(path), status, self._has_room)
         except OSError:
             if self._status(path) is None:
                 self._remove(folder, name, known)
             return False
         changed = status.st_ctime_ns
         tick = _TICK_NS if changed % 10**9 else _COARSE_TICK_NS
-        sure = new.is_folder or abs(self._began - changed) > tick
+        sure = new.is_folder or not self._began - tick <= changed <= time.time_ns() + tick
         stamp = _stamp(status) if sure else _UNSURE
         self._files.append((fsencode(folder), fsencode(name), *new, stamp))
         old = Version(*known[:2]) if known else None
@@ -214,7 +195,7 @@ class Scan:
     def _remove(self, folder: str, name: str, known: Known | None) -> None:
         if known is None:
             return
-        path, old, holder = _join(folder, name), Version(*known[:2]), self._status(folder)
+        path, old, holder = join(folder, name), Version(*known[:2]), self._status(folder)
         at = holder.st_ctime_ns if holder else self._began
         if old.is_folder:
             self._remove_below(path, at)
@@ -261,7 +242,11 @@ class Scan:
                 "INSERT INTO sightings VALUES (NULL, ?, ?, ?, ?, ?, ?)", self._sightings
             )
         self._contents, self._files, self._sightings, self._statements = {}, [], [], []
-        self._waiting_bytes = 0
+        self._waiting_bytes, self._has_room = 0, self._check_room()
+
+    def _check_room(self) -> bool:
+        """Copies of attachments must never be what fills the disk."""
+        return shutil.disk_usage(self._database.path.parent).free > _SPARE_BYTES
 
     def _known(self, path: str) -> Known | None:
         folder, _slash, name = fsencode(path).rpartition(b"/")
@@ -270,16 +255,9 @@ class Scan:
 
     def _status(self, path: str) -> os.stat_result | None:
         try:
-            return os.lstat(self._full(path))
+            return os.lstat(self._scope.full(path))
         except OSError:
             return None
-
-    def _full(self, path: str) -> str:
-        return path if self._root else self._vault + path
-
-
-def _join(folder: str, name: str) -> str:
-    return f"{folder}/{name}" if folder else name
 
 
 def _stamp(status: os.stat_result) -> int:

@@ -53,7 +53,9 @@ def warnings_for(
     if record is None:
         return warnings
     if lost := [change.path for change in record.files if not change.is_undoable]:
-        warning = _("Unreadable or over {limit} MiB, so it cannot be undone: {paths}.")
+        warning = _(
+            "Cannot be undone, being over {limit} MiB, unreadable or short of disk room: {paths}."
+        )
         warnings.append(warning.format(limit=MAX_KEPT_BYTES // 2**20, paths=some_of(lost)))
     if shared := history.ledger.also_edited(record, record.at - _RECENT_SECONDS):
         warning = _("Another conversation has just edited {paths} too. Review both turns.")

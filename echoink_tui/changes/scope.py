@@ -1,10 +1,11 @@
 """Which folders a turn's snapshots cover, and what in them is left out."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from stat import S_ISDIR
+from typing import TYPE_CHECKING, NamedTuple
 
 from echoink_tui.changes.entries import is_under, path_key
 from echoink_tui.store.home import VaultHome
@@ -49,11 +50,15 @@ def is_skipped(path: str) -> bool:
 class Scope:
     def __init__(self, home: VaultHome, root: str) -> None:
         self.honours_gitignore = bool(root) or _is_code_project(home.root)
+        self._prefix = "" if root else os.path.join(home.root, "")
         self._skipped: dict[str, set[str]] = {}
         # A root may well contain the vault or our own data: a home folder does.
         for key in _our_folders(home) | {home.root.as_posix()}:
             folder, _slash, name = key.rpartition("/")
             self._skipped.setdefault(folder, set()).add(name)
+
+    def full(self, path: str) -> str:
+        return self._prefix + path
 
     def skipped_names(self, folder: str) -> frozenset[str]:
         special = _SKIPPED_IN.get(folder.rpartition("/")[2], ())
@@ -81,6 +86,53 @@ class IgnoreRules:
             if (verdict := spec.check_file(relative).include) is not None:
                 return verdict
         return False
+
+
+class Folder(NamedTuple):
+    path: str
+    listing: dict[str, os.stat_result]
+    ignored: set[str]
+    subfolders: list[str]
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def list_tree(scope: Scope, top: str) -> Iterator[Folder]:
+    """Each folder before those in it. One that cannot be listed is left out, and so counts
+    as unchanged."""
+    waiting = [(top, IgnoreRules())]
+    while waiting:
+        path, rules = waiting.pop()
+        try:
+            listing = _list(scope, path)
+        except OSError:
+            continue
+        if scope.honours_gitignore and ".gitignore" in listing:
+            rules = rules.with_file(path, scope.full(join(path, ".gitignore")))
+        ignored = {
+            name
+            for name, status in (listing.items() if rules.specs else ())
+            if rules.ignores(join(path, name), S_ISDIR(status.st_mode))
+        }
+        subfolders = [
+            n for n, status in listing.items() if S_ISDIR(status.st_mode) and n not in ignored
+        ]
+        waiting += [(join(path, name), rules) for name in subfolders]
+        yield Folder(path, listing, ignored, subfolders)
+
+
+def _list(scope: Scope, folder: str) -> dict[str, os.stat_result]:
+    skipped, listing = scope.skipped_names(folder), {}
+    with os.scandir(scope.full(folder)) as entries:
+        for entry in entries:
+            if (name := entry.name) not in skipped and not name.startswith(SCRATCH_PREFIX):
+                try:
+                    listing[name] = entry.stat(follow_symlinks=False)
+                except FileNotFoundError:
+                    continue
+    return listing
 
 
 def _our_folders(home: VaultHome) -> set[str]:

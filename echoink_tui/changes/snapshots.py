@@ -16,12 +16,14 @@ from echoink_tui.changes.mirror import Progress, Scan
 from echoink_tui.changes.writing import process_lock
 from echoink_tui.store.database import Database
 from echoink_tui.store.home import VaultHome
+from echoink_tui.vault.walk import TooManyFiles
 
 if TYPE_CHECKING:
     from echoink_tui.vault.watch import Changes, Watcher
 
 # Up to here, looking at every file is quicker than waiting for the watcher to catch up.
 _SMALL_VAULT = 2_000
+_REFUSAL_SECONDS = 600
 _REMOTE = ("nfs", "cifs", "smb", "9p", "fuse", "drvfs", "vboxsf", "virtiofs", "afp", "webdav")
 
 
@@ -36,6 +38,7 @@ class Snapshots:
         self.lock = process_lock(home.data / "snapshot.lock")
         self._home, self._database = home, database
         self._watcher: Watcher | None = None
+        self._refused_until: dict[str, float] = {}
         self._hints = threading.Lock()
         self._dirty: set[str] | None = None
         """What the watcher has named since the last exact snapshot; None when that is not all."""
@@ -80,6 +83,16 @@ class Snapshots:
                 if not reliable:
                     self._note(None)
         return None
+
+    def take_unless_refused(self, root: str, progress: Progress) -> None:
+        """Spares each turn the seconds that it takes to count a folder past the limit."""
+        if time.monotonic() < self._refused_until.get(root, 0):
+            raise TooManyFiles(self._home.root / root)
+        try:
+            self.take(root, progress)
+        except TooManyFiles:
+            self._refused_until[root] = time.monotonic() + _REFUSAL_SECONDS
+            raise
 
     def glance(self, root: str, progress: Progress) -> None:
         """Like `take`, but it does not wait for a watcher that lags."""

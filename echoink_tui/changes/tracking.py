@@ -158,7 +158,7 @@ def begin_turn(
         began = time.time()
         for root in roots:
             try:
-                history.snapshots.take(root, progress)
+                history.snapshots.take_unless_refused(root, progress)
                 covered.append(root)
             except TooManyFiles as error:
                 problems.append(error)

@@ -83,6 +83,7 @@ def test_a_folder_past_the_limit_is_named_and_the_vault_still_covered(
     monkeypatch.setattr(mirror, "MAX_FILES", 3)
     put(tmp_path, {f"big/{number}": "" for number in range(4)})
     turn = Turn(history, folders=[tmp_path / "big"])
+    assert history.database.rows("SELECT * FROM contents") == []
     assert "big" in str(*turn.tracked.problems)
     assert set(summary(turn.edit({"a.md": "a"}).finish().files)) == {"a.md"}
 
@@ -121,3 +122,12 @@ def test_a_forgotten_conversation_leaves_no_byte_behind(history, vault):
     forget(history, "secret")
     assert not stored()
     assert history.ledger.find() == [other]
+
+
+def test_on_a_nearly_full_disk_notes_are_still_kept_but_not_attachments(
+    history, vault, monkeypatch
+):
+    monkeypatch.setattr(mirror, "_SPARE_BYTES", 2**62)
+    put(vault, {"a.md": "a", "scan.pdf": bytes(2**21)})
+    record = Turn(history).run("rm a.md scan.pdf").finish()
+    assert [change.is_undoable for change in record.files] == [True, False]
