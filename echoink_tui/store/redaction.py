@@ -16,7 +16,7 @@ _NAME = r"(?:api[ _-]?key|access[ _-]?key|token|secret|pass(?:word|phrase|wd)|�
 _NAMED = re.compile(
     rf"(?i)(?P<before>{_NAME}[\"']?\s*(?:[:=：]|是|为)\s*|pass(?:word|phrase)\s+is\s+"
     rf"|{_NAME}\s+is\s+(?=[^\s\d]*\d))"
-    r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s,;&，。；]+)"""
+    r"""(?:\[REDACTED\]|"[^"\n]*"|'[^'\n]*'|[^\s,;&，。；]+)"""
 )
 
 
