@@ -48,6 +48,7 @@ _FURNITURE_NAME = re.compile(
 )
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _WECHAT_TIME = re.compile(r"""\b(?:ct|create_time)\s*[=:]\s*["']?(\d{10})\b""")
+_DEEPEST = 100
 _CHINA = timezone(timedelta(hours=8))
 
 
@@ -63,11 +64,17 @@ class Article:
 
 def read_article(page: Download) -> Article:
     _encoding, html = html_to_unicode(page.content_type, page.data, url=page.url)
-    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    parser = lxml.html.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
     try:
         tree = lxml.html.document_fromstring(html.encode(), parser)
     except ParserError as error:
         raise _no_article(page) from error
+    # Tags that are never closed nest without end.
+    for wrapper in reversed(tree.xpath("/*" * _DEEPEST + "//*[*]")):
+        wrapper.text = f" {wrapper.text or ''}"
+        wrapper.drop_tag()
     host = urlsplit(page.url).hostname or ""
     wechat_body = tree.get_element_by_id("js_content", None)
     title, author, date = _credits(tree, page.url, html if wechat_body is not None else "")

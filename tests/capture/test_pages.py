@@ -133,6 +133,12 @@ def test_any_text_renders_as_itself(text):
     assert [(t.type, t.content) for t in inline.children] == [("text", " ".join(text.split()))]
 
 
+def test_tags_that_are_never_closed_lose_no_text(vault, site, capture):
+    lines = "".join(f"<div>line{number}" for number in range(900))
+    _properties, body = read(vault, capture(site.serve("/p", article(lines))))
+    assert body.split()[-900:] == [f"line{number}" for number in range(900)]
+
+
 def test_a_missing_image_stays_a_link_and_is_reported(vault, site, capture):
     job = capture(site.serve("/p", article("<img src='/gone.png' alt='Gone'>")))
     assert job.detail == "1 image was not saved."

@@ -1,0 +1,69 @@
+"""`echoink capture` against a loopback server, as a whole process, beside trafilatura's command."""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from tests.capture.pages import PROSE, article
+from tests.capture.site import picture, running_site
+
+RUNS = 3
+SECTION = (
+    f"<h2>Part {{0}}</h2><p>{{0}}: {PROSE} <a href='/{{0}}'>More</a></p><pre>bake({{0}})</pre>"
+    "<ul><li>Flour</li><li>Water</li></ul>"
+)
+
+
+def seconds(*command, **options):
+    start = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True, **options)
+    return time.perf_counter() - start
+
+
+def capture(sources, notes_in_raw=0):
+    with tempfile.TemporaryDirectory() as folder:
+        raw = Path(folder, "vault", "raw")
+        raw.mkdir(parents=True)
+        for number in range(notes_in_raw):
+            (raw / f"{number}.md").write_text(f"---\nsource: https://a.test/{number}\n---\n{PROSE}")
+        command = (sys.executable, "-m", "echoink_tui", "capture", "--vault", raw.parent)
+        return seconds(*command, *sources, env={"HOME": folder})
+
+
+def peer(source):
+    """It saves no images and no file, so it has less to do."""
+    options = ("--markdown", "--with-metadata", "--images", "--links")
+    return seconds(Path(sys.executable).with_name("trafilatura"), *options, input=source.encode())
+
+
+def median(work, *arguments):
+    return f"{statistics.median(work(*arguments) for _run in range(RUNS)):.2f} s"
+
+
+def main():
+    def page(sections, extra=""):
+        return article("".join(map(SECTION.format, range(sections))) + extra)
+
+    print("| Work | echoink capture | trafilatura, from stdin |\n|---|---:|---:|")
+    with running_site() as site:
+        for sections in (50, 3_000, 15_000):
+            html = page(sections)
+            ours = median(capture, [site.serve("/page", html)])
+            print(f"| a page of {len(html) // 1000:,} kB | {ours} | {median(peer, html)} |")
+        images = (site.serve(f"/{n}.png", picture((n, 0, 0)), "image/png") for n in range(100))
+        gallery = site.serve("/gallery", page(50, "".join(f"<img src='{url}'>" for url in images)))
+        several = [site.serve(f"/{number}", page(50 + number)) for number in range(20)]
+        pdf = site.serve("/a.pdf", b"%PDF-" + bytes(50 << 20), "application/pdf")
+        print(f"| a page with 100 images | {median(capture, [gallery])} | |")
+        print(f"| 20 pages at once | {median(capture, several)} | |")
+        print(f"| a PDF of 50 MiB | {median(capture, [pdf])} | |")
+        print(f"| a page, with 10,000 notes in raw/ | {median(capture, several[:1], 10_000)} | |")
+
+
+if __name__ == "__main__":
+    main()

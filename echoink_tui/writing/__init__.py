@@ -1,0 +1,1 @@
+"""Editing notes, and the help that a model gives with their text and with prompts."""
