@@ -1,0 +1,1 @@
+"""Markdown as terminal lines, and the view that paints only the visible ones."""
