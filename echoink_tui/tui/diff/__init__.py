@@ -1,0 +1,1 @@
+"""The view of a difference between two texts, for reviews and approvals."""
