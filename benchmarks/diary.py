@@ -1,0 +1,115 @@
+"""An encrypted diary of 10,000 entries (or as many as the argument says), in a fresh home.
+
+No peer does the same job, so the yardstick is reading the entries' bytes.
+"""
+
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+from echoink_tui.diary.calls import Call
+from echoink_tui.diary.diary import ENTRIES, HEADER, Diary, new_id
+from echoink_tui.diary.dispatcher import Dispatcher
+from echoink_tui.diary.entry import Entry, dump_entry
+from echoink_tui.diary.keys import Header
+from echoink_tui.diary.moods import MOODS
+from echoink_tui.harness.recurrence import local_now
+from echoink_tui.store.home import find_home
+
+PASSPHRASE = "a benchmark's passphrase"
+RUNS = 5
+WORDS = (
+    "today I walked by the river and thought about work, sleep, rain, an old friend. "
+    "今天 天气 很好， 下班 以后 去 河边 散步。"
+)
+
+
+def fill(diary, size):
+    """Entries of 50 to 400 words, in English and Chinese; every fifth has a revision."""
+    chance, now, words = random.Random(1), local_now(), WORDS.split()
+    diary.create(PASSPHRASE)
+    keyring, folder = diary.keyring(), diary.home.root / ENTRIES
+    folder.mkdir()
+    for number in range(size):
+        at = now - timedelta(hours=8 * number)
+        text = " ".join(chance.choices(words, k=chance.randint(50, 400)))
+        parts = (f"Day {number}", chance.choice([*MOODS]), (f"tag{number % 40}", "life"), text)
+        past = () if number % 5 else (Entry("", at, at, *parts).as_revision(),)
+        entry = Entry(new_id(), at, at, *parts, revisions=past)
+        sealed = keyring.seal(entry.id, dump_entry(entry, padded=True))
+        (folder / f"{entry.id}.entry").write_bytes(sealed)
+
+
+def measure(label, work, runs=RUNS):
+    walls, cpus = [], []
+    for _run in range(runs):
+        wall, cpu = time.perf_counter(), cpu_seconds()
+        work()
+        walls.append(time.perf_counter() - wall)
+        cpus.append(cpu_seconds() - cpu)
+    wall, cpu = (1000 * statistics.median(times) for times in (walls, cpus))
+    print(f"| {label} | {wall:,.0f} ms | {cpu:,.0f} ms |", flush=True)
+
+
+def cpu_seconds():
+    return time.process_time() + os.times().children_user + os.times().children_system
+
+
+def run(vault, size):
+    home = find_home(vault)
+    fill(Diary(home), size)
+    header = Header.parse((vault / HEADER).read_bytes(), HEADER)
+    files = [*(vault / ENTRIES).iterdir()]
+    dispatcher = Dispatcher(Diary(home))
+
+    def unlock():
+        dispatcher.diary.lock()
+        dispatcher.unlock(PASSPHRASE)
+        assert dispatcher.run(Call("list")).total == size
+
+    print(f"| {size:,} entries | Time | CPU |\n|---|---:|---:|")
+    measure("read the files, and nothing else", lambda: [file.read_bytes() for file in files])
+    measure("scrypt alone", partial(header.open, PASSPHRASE))
+    measure("unlock and list, scrypt included", unlock)
+    calls = {
+        "filter by mood": Call("list", mood="calm"),
+        "filter by a tag that all have": Call("list", tags=("life",)),
+        "filter by time": Call("list", since=local_now().date() - timedelta(days=365)),
+        "search for two common words": Call("search", query="river 散步"),
+        "search for a word that none has": Call("search", query="volcano"),
+        "statistics": Call("statistics"),
+    }
+    for label, call in calls.items():
+        measure(label, partial(dispatcher.run, call))
+    saving = (Call("write", text=WORDS), Call("list"))
+    measure("save an entry and list again", lambda: [*map(dispatcher.run, saving)])
+    secret = vault.with_name("passphrase")
+    secret.write_text(PASSPHRASE)
+    command = [sys.executable, "-m", "echoink_tui", "diary"]
+    access = ["--vault", vault, "--passphrase-file", secret]
+    for action in (["list", "volcano"], ["add"]):
+        whole = [*command, *action, *access]
+        started = partial(subprocess.run, whole, input=b"Text", check=True, capture_output=True)
+        measure(f"`echoink diary {' '.join(action)}`", started, 3)
+    measure("change the passphrase", partial(dispatcher.set_passphrase, PASSPHRASE, "new one"), 1)
+
+
+def main():
+    size = next((int(argument) for argument in sys.argv[1:] if argument.isdecimal()), 10_000)
+    with tempfile.TemporaryDirectory() as folder:
+        for name in [name for name in os.environ if name.startswith("XDG_")]:
+            del os.environ[name]
+        os.environ["HOME"] = folder
+        (vault := Path(folder, "vault").resolve()).mkdir()
+        run(vault, size)
+
+
+if __name__ == "__main__":
+    main()

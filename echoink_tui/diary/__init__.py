@@ -1,0 +1,1 @@
+"""The private diary: its files and keys, the `echo_note` tool, and reminders."""
