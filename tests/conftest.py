@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from echoink_tui.i18n import choose_language
+from tests.support.agent import ScriptedAgent
 
 settings.register_profile(
     "seeded",
@@ -39,3 +40,24 @@ def vault(tmp_path):
     folder = tmp_path.resolve() / "vault"
     folder.mkdir()
     return folder
+
+
+@pytest.fixture
+def agent(tmp_path_factory):
+    return ScriptedAgent(tmp_path_factory.mktemp("agent"))
+
+
+@pytest.fixture
+def assert_screen(snapshot):
+    """Compares the running app with its stored picture. `--snapshot-update` stores it."""
+    from pytest_textual_snapshot import SVGImageExtension, normalize_svg
+
+    from tests.support.app import screen_text
+
+    def compare(app, name=None):
+        with app._context():
+            picture = normalize_svg(app.export_screenshot(title="EchoInk"))
+        same = picture == snapshot(name=name, extension_class=SVGImageExtension)
+        assert same, f"The screen differs from its snapshot:\n{screen_text(app)}"
+
+    return compare

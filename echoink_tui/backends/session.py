@@ -1,6 +1,6 @@
 """What the harness and a backend promise each other."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
@@ -51,6 +51,8 @@ class SessionSpec:
     """Files for the agent's deny rules, where it has any."""
     trusts_project_files: bool = False
     """Whether the agent may load the hooks, servers and settings that `cwd` supplies."""
+    conversation: str = ""
+    """The id of the conversation that the agent works for, if any."""
     tools: bool = True
     ephemeral: bool = False
     """Ask the agent to keep no record, where it can."""
@@ -63,6 +65,15 @@ class Prompt:
     """Quoted material, sent as a block of its own ahead of `text`."""
     images: tuple[Attachment, ...] = ()
     options: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class NativeSummary:
+    """A session in the agent's own store."""
+
+    id: str
+    title: str
+    updated_at: float
 
 
 class Host(Protocol):
@@ -102,3 +113,9 @@ class Session(Protocol):
 
     async def steer(self, text: str) -> None:
         """Add to the running turn. Only for an agent with the `steer` ability."""
+
+    async def list_sessions(self) -> Sequence[NativeSummary]:
+        """Those of the working folder. Only for an agent with the `list_sessions` ability."""
+
+    async def account(self) -> Sequence[str]:
+        """Lines about the account and its usage limits, as far as the agent tells."""

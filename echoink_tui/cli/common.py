@@ -1,15 +1,18 @@
 """Options and output that the subcommands share."""
 
 import json
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import plain
 
-FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+F = TypeVar("F", bound=Callable[..., Any])
+
+FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 vault_option = click.option(
     "--vault", type=FOLDER, default=".", help=_("The folder of notes; by default the current one.")
@@ -29,3 +32,24 @@ def print_result(text: str) -> None:
 
 def print_progress(text: str) -> None:
     click.echo(plain(text), err=True)
+
+
+def agent_options(command: F) -> F:
+    command = click.option(
+        "--agent-command", metavar="CMD", help=_("The command line of any ACP agent.")
+    )(command)
+    names = "codex, opencode, hermes, claude, gemini, copilot, grok, builtin"
+    hint = _("One of {names}, or a custom agent from the settings.").format(names=names)
+    return click.option("--agent", metavar="NAME", help=hint)(command)
+
+
+def chosen_agent(agent: str | None, agent_command: str | None, names: Sequence[str]) -> str:
+    """The agent that the options name, or an empty string."""
+    if agent and agent_command:
+        raise click.UsageError(_("Give --agent or --agent-command, not both."))
+    if agent and agent.lower() not in names and agent not in names:
+        problem = _("There is no agent {name}. Choose from: {names}.")
+        raise click.UsageError(problem.format(name=agent, names=", ".join(names)))
+    if agent:
+        return agent if agent in names else agent.lower()
+    return "custom" if agent_command else ""

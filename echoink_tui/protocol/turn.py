@@ -81,7 +81,7 @@ def reduce(turn: Turn, event: ev.Event) -> Turn:
         case ev.NoticeRaised():
             return replace(turn, notices=(*turn.notices, event))
         case ev.ProgressReported():
-            return replace(turn, progress=event)
+            return replace(turn, progress=event if event.text else None)
         case ev.FilesChanged(files):
             return replace(turn, files=files)
         case ev.TurnEnded():

@@ -1,6 +1,5 @@
 """SQLite files with a format version, shared between threads and processes."""
 
-import os
 import sqlite3
 import threading
 import time
@@ -26,14 +25,15 @@ class Database:
     is released, its script never changes: append another.
     """
 
-    def __init__(self, path: Path, migrations: Sequence[str]) -> None:
-        self.path = path
+    def __init__(self, path: Path | None, migrations: Sequence[str]) -> None:
+        """Without a `path` the database lives in memory only."""
+        self.path = path or Path(":memory:")
         self._lock = threading.RLock()
         with self._explaining_errors():
-            if not path.exists():
+            if path and not path.exists():
                 path.touch(mode=0o600)
             self._connection = sqlite3.connect(
-                path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+                self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
             self._use_write_ahead_log()
             self._connection.executescript("PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON")
@@ -94,8 +94,7 @@ class Database:
             else:
                 next_step = _("Check that the disk has room and the file is writable.")
             cause = _("{path} cannot be used: {error}.")
-            path = os.fspath(self.path)
-            raise StorageError(cause.format(path=path, error=error), next_step) from error
+            raise StorageError(cause.format(path=self.path, error=error), next_step) from error
 
 
 def _statements(script: str) -> Iterator[str]:

@@ -26,7 +26,13 @@ class VaultHome:
 
     def remember(self) -> None:
         """Record what the vault looks like now, to know it again in another place."""
-        _identity(self.data).update(**_describe(self.root))
+        before = _identity(self.data).read()
+        places = {*before.get("former", ()), before.get("path", str(self.root))}
+        former = sorted(places - {str(self.root)})
+        _identity(self.data).update(**_describe(self.root), former=former)
+
+    def former_roots(self) -> list[Path]:
+        return [Path(path) for path in _identity(self.data).read().get("former", ())]
 
 
 def find_home(vault: Path) -> VaultHome:

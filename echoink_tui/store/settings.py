@@ -63,6 +63,11 @@ class Settings:
         except SettingsError:
             return None
 
+    def is_overridden(self, kind: type[Section], name: str) -> bool:
+        """Whether this vault has its own value."""
+        place, scope = self._scopes(self._loaded())[-1]
+        return bool(place) and name in (scope.get(kind.key) or {})
+
     def reload(self, kinds: Iterable[type[Section]]) -> bool:
         """Read the file again and say whether it changed. A bad file changes nothing."""
         text = self._read()

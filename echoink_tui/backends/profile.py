@@ -1,0 +1,66 @@
+"""All that differs between agents, as data."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from echoink_tui.backends.session import SessionSpec
+from echoink_tui.backends.settings import AgentSettings, Provider
+from echoink_tui.protocol.requests import PERMISSIONS, Permission
+
+
+@dataclass(frozen=True)
+class Hold:
+    """What keeps an agent to a `SessionSpec`."""
+
+    arguments: tuple[str, ...] = ()
+    """They come straight after the program."""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    mode: str = ""
+    """The ACP mode to set after every new, load and resume. The agent may not leave it."""
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    """`_meta` of the request that opens the session."""
+    carries_instructions: bool = False
+    proof: str = ""
+    """What the agent must have printed on stderr before it gets a prompt."""
+
+
+Holder = Callable[[SessionSpec, Any, Mapping[str, str]], Hold]
+"""Gets the agent's own settings section and its environment. It may block on the disk."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    title: str
+    command: tuple[str, ...]
+    protocol: Literal["acp", "codex"] = "acp"
+    settings: type[AgentSettings] | None = None
+    hold: Holder | None = None
+    """Without one, we can only answer what the agent chooses to ask."""
+    levels: tuple[Permission, ...] = PERMISSIONS
+    asks_at_full: bool = True
+    """Whether every command still comes to us at `full`, so that the blocklist holds."""
+    has_deny_rules: bool = False
+    project_files: tuple[str, ...] = ()
+    """Files and folders of a working folder that can make the agent run or allow something."""
+    install: str = ""
+    login: str = ""
+    docs: str = ""
+    provider: Provider | None = None
+    takes_images: bool | None = None
+    """None: as the agent says."""
+    compact_command: bool = False
+    """`/compact` works although the agent doesn't list it."""
+    unsafe_commands: tuple[str, ...] = ()
+    """Its own slash commands that would undo the hold."""
+    steer_command: str = ""
+    usage_is_cumulative: bool = False
+    stop_wedges: bool = False
+    """After a stop the process is of no use, but its session can be resumed."""
+    loads_any_id: bool = False
+    """An unknown session loads too, with an empty result."""
+    error_as_text: str = ""
+    """A pattern for the answers that are really a failure of the model."""
+    chatter: str = ""
+    """A pattern for chunks of text that are not meant for the user."""

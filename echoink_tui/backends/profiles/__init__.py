@@ -1,0 +1,1 @@
+"""The agents that EchoInk knows. Each module says how one of them is held to a level."""

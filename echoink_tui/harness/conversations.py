@@ -1,0 +1,133 @@
+"""Opens, makes, forks and deletes the conversations of a vault."""
+
+import os
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import anyio
+
+from echoink_tui.harness.claims import claim, close_interrupted
+from echoink_tui.harness.conversation import Conversation
+from echoink_tui.harness.harness import Harness
+from echoink_tui.i18n import _
+from echoink_tui.protocol.events import FilesChanged
+from echoink_tui.protocol.requests import TurnRequest
+from echoink_tui.protocol.turn import replay
+from echoink_tui.store.conversations import ConversationRecord, ConversationStore, Queued
+
+DeletionHook = Callable[[str, Sequence[str]], Awaitable[None]]
+"""Gets the ids of a conversation and of its turns, to forget all that it keeps of them."""
+
+
+class Conversations:
+    def __init__(self, harness: Harness) -> None:
+        self.live: dict[str, Conversation] = {}
+        self.deletion_hooks: list[DeletionHook] = []
+        self._harness = harness
+        self._store = harness.store
+        self._call = harness.background.call
+        self._opening = anyio.Lock()
+
+    def default_setup(self, agent: str = "") -> TurnRequest:
+        harness, settings = self._harness, self._harness.chat_settings
+        last = harness.preferences.last_agent
+        agent = agent or settings.agent or (last if last in harness.catalog.names() else "")
+        agent = agent or next(iter(harness.catalog.installed()), "builtin")
+        harness.catalog.profile(agent)  # refuses a name that it doesn't know
+        folder = harness.home.root / Path(settings.working_folder).expanduser()
+        options = harness.preferences.options(agent)
+        return TurnRequest("", agent, str(folder.resolve()), settings.permission, options=options)
+
+    def new(
+        self, setup: TurnRequest | None = None, *, kind: str = "chat", saved: bool = True
+    ) -> Conversation:
+        """With `saved` off, nothing of it ever reaches the disk."""
+        saved = saved and self._harness.chat_settings.keep_history
+        store = self._store if saved else ConversationStore(None)
+        setup = setup or self.default_setup()
+        record = ConversationRecord(os.urandom(4).hex(), kind, "", setup, time.time())
+        self._harness.background.later(store.add, record)
+        return self._hold(store, record, [])
+
+    async def open(self, conversation_id: str) -> Conversation:
+        async with self._opening:
+            if conversation_id not in self.live:
+                record, queued = await self._call(self._load, conversation_id)
+                await self._hold(self._store, record, queued).load_latest()
+            return self.live[conversation_id]
+
+    async def channel(self, kind: str) -> Conversation:
+        """The one permanent conversation of a feature. Its id is its kind."""
+        if kind not in self.live:
+            setup = replace(self.default_setup(), workspace=str(self._harness.home.root))
+            await self._call(
+                self._store.add, ConversationRecord(kind, kind, kind.title(), setup, 0)
+            )
+        return await self.open(kind)
+
+    async def fork(self, source: Conversation, through_turn: str) -> Conversation:
+        """A new conversation with a copy of the turns up to and including that one."""
+        fork = self.new(source.request(""), saved=source.is_saved)
+        fork.amend(title=_("{title} (fork)").format(title=source.title))
+
+        def copy_turns() -> None:
+            for turn_id in source.store.turn_ids(source.id):
+                # The changes stay the original's to review and undo.
+                events = [e for e in source.store.events(turn_id) if type(e) is not FilesChanged]
+                if int(turn_id) <= int(through_turn) and replay(turn_id, events).end:
+                    turn = replay(self._store.next_turn_id(), events)
+                    fork.store.begin_turn(fork.id, turn, [])
+                    fork.store.end_turn(turn, events)
+
+        await self._call(copy_turns)
+        await fork.load_latest()
+        return fork
+
+    async def close(self, conversation: Conversation) -> None:
+        """Stop its turn and its agent. The record stays."""
+        if self.live.pop(conversation.id, None) is None:
+            return
+        await conversation.close()
+        if not conversation.is_saved:
+            await self._call(conversation.store.close)
+
+    async def close_all(self) -> None:
+        async with anyio.create_task_group() as tasks:
+            for conversation in [*self.live.values()]:
+                tasks.start_soon(self.close, conversation)
+
+    async def delete(self, conversation_id: str) -> None:
+        if conversation := self.live.get(conversation_id):
+            await self.close(conversation)
+        turn_ids = await self._call(self._store.turn_ids, conversation_id)
+        for hook in self.deletion_hooks:
+            await hook(conversation_id, turn_ids)
+        await self._call(self._store.delete, conversation_id)
+
+    def _hold(
+        self, store: ConversationStore, record: ConversationRecord, queued: list[Queued]
+    ) -> Conversation:
+        self.live[record.id] = Conversation(self._harness, store, record, queued)
+        return self.live[record.id]
+
+    def _load(self, conversation_id: str) -> tuple[ConversationRecord, list[Queued]]:
+        record = self._store.require(conversation_id)
+        if self._store.turn_ids(conversation_id, unended=True):
+            with claim(self._harness.home.data, conversation_id) as ours:
+                if ours:
+                    close_interrupted(self._store, conversation_id)
+        queued = self._store.queue(conversation_id)
+        return (
+            replace(record, setup=self._relocated(record.setup)),
+            [Queued(item.id, self._relocated(item.request)) for item in queued],
+        )
+
+    def _relocated(self, request: TurnRequest) -> TurnRequest:
+        """A request that was made before the vault moved means the vault where it is now."""
+        home, folder = self._harness.home, Path(request.workspace)
+        for former in home.former_roots():
+            if folder.is_relative_to(former) and not folder.is_relative_to(home.root):
+                return replace(request, workspace=str(home.root / folder.relative_to(former)))
+        return request

@@ -1,0 +1,299 @@
+"""The record of conversations: their turns as events, queues, drafts and native sessions."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from echoink_tui.errors import EchoInkError
+from echoink_tui.i18n import _
+from echoink_tui.protocol.codec import decode, decode_event, encode, encode_event
+from echoink_tui.protocol.events import Event
+from echoink_tui.protocol.requests import TurnRequest
+from echoink_tui.protocol.turn import Turn, replay
+from echoink_tui.store.database import Database
+from echoink_tui.store.history_search import match_expression, searchable
+
+FILE_NAME = "conversations.sqlite"
+_FORMATS = [
+    """
+    CREATE TABLE conversations (
+        id TEXT PRIMARY KEY, kind TEXT NOT NULL, setup TEXT NOT NULL, updated_at REAL NOT NULL,
+        title TEXT NOT NULL DEFAULT '', archived INTEGER NOT NULL DEFAULT 0,
+        context_after INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE turn_numbers (last INTEGER NOT NULL);
+    INSERT INTO turn_numbers VALUES (0);
+    CREATE TABLE turns (
+        id INTEGER PRIMARY KEY,
+        conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+        started_at REAL NOT NULL, prompt TEXT NOT NULL, ended INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX turns_of_conversation ON turns (conversation, id);
+    CREATE INDEX turns_by_time ON turns (started_at);
+    CREATE TABLE events (
+        turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE, batch TEXT NOT NULL
+    );
+    CREATE INDEX events_of_turn ON events (turn);
+    CREATE VIRTUAL TABLE turn_text USING fts5 (text, tokenize = 'unicode61 remove_diacritics 2');
+    CREATE TRIGGER forget_text AFTER DELETE ON turns
+    BEGIN DELETE FROM turn_text WHERE rowid = old.id; END;
+    CREATE TABLE queue (
+        id TEXT PRIMARY KEY,
+        conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+        position INTEGER NOT NULL, request TEXT NOT NULL
+    );
+    CREATE TABLE sessions (
+        conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+        agent TEXT NOT NULL, id TEXT NOT NULL, cwd TEXT NOT NULL, seen_turn INTEGER NOT NULL,
+        PRIMARY KEY (conversation, agent)
+    );
+    """
+]
+_LAST = 2**62
+_SUMMARY = "id, kind, title, setup, updated_at, archived, context_after"
+
+
+@dataclass(frozen=True)
+class ConversationRecord:
+    id: str
+    kind: str
+    """`chat`, or the name of the feature that the conversation belongs to."""
+    title: str
+    setup: TurnRequest
+    """What the next request starts from; its text and attachments are the unsent draft."""
+    updated_at: float
+    archived: bool = False
+    context_after: int = 0
+    """Turns up to this one are history only: no agent is told of them."""
+
+
+@dataclass(frozen=True)
+class Queued:
+    id: str
+    request: TurnRequest
+
+
+@dataclass(frozen=True)
+class NativeSession:
+    id: str
+    cwd: str
+    seen_turn: int
+    """The last of our turns that the agent knows of."""
+
+
+class ConversationStore:
+    """Every method blocks. A turn's id is its number in the vault, as text."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._database = Database(path, _FORMATS)
+        self._rows = self._database.rows
+        self._rows("PRAGMA secure_delete=ON")
+
+    def close(self) -> None:
+        self._database.close()
+
+    def add(self, record: ConversationRecord) -> None:
+        self._rows(
+            "INSERT OR IGNORE INTO conversations (id, kind, title, setup, updated_at)"
+            " VALUES (?, ?, ?, ?, ?)",
+            *(record.id, record.kind, record.title, _dump(record.setup), record.updated_at),
+        )
+
+    def get(self, conversation: str) -> ConversationRecord | None:
+        rows = self._rows(f"SELECT {_SUMMARY} FROM conversations WHERE id = ?", conversation)
+        return _record(*rows[0]) if rows else None
+
+    def require(self, conversation: str) -> ConversationRecord:
+        if record := self.get(conversation):
+            return record
+        raise EchoInkError(
+            _("This vault has no conversation {id}.").format(id=conversation),
+            _("`echoink history` lists them."),
+        )
+
+    def save(self, record: ConversationRecord) -> None:
+        self._rows(
+            "UPDATE conversations SET title = ?, setup = ?, archived = ?, context_after = ?"
+            " WHERE id = ?",
+            *(record.title, _dump(record.setup), record.archived, record.context_after, record.id),
+        )
+
+    def find(
+        self, query: str = "", *, archived: bool = False, limit: int = -1
+    ) -> list[ConversationRecord]:
+        """Conversations with a turn, newest first, whose title or text matches `query`."""
+        sql = (
+            f"SELECT {_SUMMARY} FROM conversations AS c WHERE archived = ?"
+            " AND EXISTS (SELECT 1 FROM turns WHERE conversation = c.id)"
+        )
+        values: list[object] = [archived]
+        if query := query.strip():
+            sql += (
+                " AND (instr(lower(title), lower(?)) OR id IN (SELECT conversation FROM turns"
+                " WHERE id IN (SELECT rowid FROM turn_text WHERE turn_text MATCH ?)))"
+            )
+            values += [query, match_expression(query) or '""']
+        rows = self._rows(f"{sql} ORDER BY updated_at DESC, rowid DESC LIMIT ?", *values, limit)
+        return [_record(*row) for row in rows]
+
+    def idle_since(self, moment: float) -> list[str]:
+        rows = self._rows(
+            "SELECT id FROM conversations WHERE kind = 'chat' AND updated_at < ?", moment
+        )
+        return [conversation for (conversation,) in rows]
+
+    def delete(self, conversation: str) -> None:
+        """Leaves no trace of the text in the file, its index or its log."""
+        had_turns = bool(self.turn_ids(conversation))
+        self._rows("DELETE FROM conversations WHERE id = ?", conversation)
+        if had_turns:
+            self._rows("INSERT INTO turn_text (turn_text) VALUES ('optimize')")
+            self._rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def next_turn_id(self) -> str:
+        return str(self._rows("UPDATE turn_numbers SET last = last + 1 RETURNING last")[0][0])
+
+    def begin_turn(
+        self, conversation: str, turn: Turn, events: Sequence[Event], queued: str = ""
+    ) -> None:
+        """Takes the request off the queue in the same step, so a crash never sends it twice."""
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM queue WHERE id = ?", [queued])
+            connection.execute(
+                "INSERT INTO turns (id, conversation, started_at, prompt) VALUES (?, ?, ?, ?)",
+                [turn.id, conversation, turn.started_at, turn.request.text],
+            )
+            connection.execute(
+                "UPDATE conversations SET updated_at = ?, archived = 0 WHERE id = ?",
+                [turn.started_at, conversation],
+            )
+            _append(connection, turn.id, events)
+
+    def append_events(self, turn_id: str, events: Sequence[Event]) -> None:
+        with self._database.transaction() as connection:
+            _append(connection, turn_id, events)
+
+    def end_turn(self, turn: Turn, events: Sequence[Event]) -> None:
+        """Replaces the turn's batches with all of its `events`."""
+        text = searchable(f"{turn.request.text}\n{turn.answer}")
+        with self._database.transaction() as connection:
+            if connection.execute("UPDATE turns SET ended = 1 WHERE id = ?", [turn.id]).rowcount:
+                connection.execute("DELETE FROM events WHERE turn = ?", [turn.id])
+                _append(connection, turn.id, events)
+                connection.execute(
+                    "REPLACE INTO turn_text (rowid, text) VALUES (?, ?)", [int(turn.id), text]
+                )
+
+    def events(self, turn_id: str) -> list[Event]:
+        rows = self._rows("SELECT batch FROM events WHERE turn = ? ORDER BY rowid", turn_id)
+        return [decode_event(event) for (batch,) in rows for event in json.loads(batch)]
+
+    def turn_ids(self, conversation: str, *, unended: bool = False) -> list[str]:
+        sql = "SELECT id FROM turns WHERE conversation = ? AND ended <= ? ORDER BY id"
+        return [str(turn) for (turn,) in self._rows(sql, conversation, not unended)]
+
+    def turns(
+        self, conversation: str, *, after: int = 0, before: int = _LAST, limit: int = -1
+    ) -> list[Turn]:
+        """The last `limit` turns between two turn numbers, oldest first."""
+        rows = self._rows(
+            "SELECT id FROM turns WHERE conversation = ? AND id > ? AND id < ?"
+            " ORDER BY id DESC LIMIT ?",
+            *(conversation, after, before, limit),
+        )
+        return [turn for _owner, turn in self._replayed([(conversation, t) for (t,) in rows[::-1]])]
+
+    def turns_between(self, start: float, end: float) -> list[tuple[str, Turn]]:
+        """Every turn that started in that time, oldest first, each with its conversation."""
+        sql = "SELECT conversation, id FROM turns WHERE started_at >= ? AND started_at < ?"
+        return self._replayed(self._rows(f"{sql} ORDER BY id", start, end))
+
+    def search_turns(self, query: str, limit: int) -> list[tuple[str, Turn]]:
+        """The turns that match best, each with its conversation."""
+        sql = (
+            "SELECT conversation, id FROM turn_text JOIN turns ON id = turn_text.rowid"
+            " WHERE turn_text MATCH ? ORDER BY rank LIMIT ?"
+        )
+        return self._replayed(self._rows(sql, match_expression(query) or '""', limit))
+
+    def conversation_of(self, turn_id: str) -> str | None:
+        rows = self._rows("SELECT conversation FROM turns WHERE id = ?", turn_id)
+        return rows[0][0] if rows else None
+
+    def conversations_naming(self, text: str) -> set[str]:
+        """Those whose turns, queue or draft hold `text` anywhere, as stored."""
+        rows = self._rows(
+            "SELECT conversation FROM events JOIN turns ON id = turn WHERE instr(batch, ?1)"
+            " UNION SELECT conversation FROM queue WHERE instr(request, ?1)"
+            " UNION SELECT id FROM conversations WHERE instr(setup, ?1)",
+            text,
+        )
+        return {conversation for (conversation,) in rows}
+
+    def remove_turns_from(self, conversation: str, turn_id: str) -> None:
+        self._rows("DELETE FROM turns WHERE conversation = ? AND id >= ?", conversation, turn_id)
+
+    def recent_prompts(self, limit: int) -> list[str]:
+        """Without repeats, newest last."""
+        rows = self._rows("SELECT prompt FROM turns ORDER BY id DESC LIMIT ?", limit)
+        return [*dict.fromkeys(prompt for (prompt,) in rows)][::-1]
+
+    def queue(self, conversation: str) -> list[Queued]:
+        sql = "SELECT id, request FROM queue WHERE conversation = ? ORDER BY position, rowid"
+        return [Queued(id, _load(request)) for id, request in self._rows(sql, conversation)]
+
+    def is_queued(self, queued: str) -> bool:
+        return bool(self._rows("SELECT 1 FROM queue WHERE id = ?", queued))
+
+    def enqueue(self, conversation: str, item: Queued) -> None:
+        self._rows(
+            "INSERT INTO queue SELECT ?, ?, coalesce(max(position), 0) + 1, ? FROM queue WHERE true"
+            " ON CONFLICT (id) DO UPDATE SET request = excluded.request",
+            *(item.id, conversation, _dump(item.request)),
+        )
+
+    def dequeue(self, queued: str) -> None:
+        self._rows("DELETE FROM queue WHERE id = ?", queued)
+
+    def order_queue(self, ids: Sequence[str]) -> None:
+        with self._database.transaction() as connection:
+            connection.executemany("UPDATE queue SET position = ? WHERE id = ?", enumerate(ids))
+
+    def session(self, conversation: str, agent: str) -> NativeSession | None:
+        sql = "SELECT id, cwd, seen_turn FROM sessions WHERE conversation = ? AND agent = ?"
+        return next((NativeSession(*row) for row in self._rows(sql, conversation, agent)), None)
+
+    def save_session(self, conversation: str, agent: str, session: NativeSession) -> None:
+        self._rows(
+            "REPLACE INTO sessions SELECT id, ?, ?, ?, ? FROM conversations WHERE id = ?",
+            *(agent, session.id, session.cwd, session.seen_turn, conversation),
+        )
+
+    def forget_sessions(self, conversation: str) -> None:
+        self._rows("DELETE FROM sessions WHERE conversation = ?", conversation)
+
+    def _replayed(self, rows: Sequence[Any]) -> list[tuple[str, Turn]]:
+        found = ((owner, str(turn), self.events(turn)) for owner, turn in rows)
+        return [(owner, replay(turn, events)) for owner, turn, events in found if events]
+
+
+def _append(connection: sqlite3.Connection, turn_id: str, events: Sequence[Event]) -> None:
+    batch = json.dumps([encode_event(event) for event in events], ensure_ascii=False)
+    connection.execute("INSERT INTO events SELECT id, ? FROM turns WHERE id = ?", [batch, turn_id])
+
+
+def _dump(request: TurnRequest) -> str:
+    return json.dumps(encode(request))
+
+
+def _load(text: str) -> TurnRequest:
+    return decode(TurnRequest, json.loads(text))
+
+
+def _record(
+    id: str, kind: str, title: str, setup: str, updated_at: float, archived: int, after: int
+) -> ConversationRecord:
+    return ConversationRecord(id, kind, title, _load(setup), updated_at, bool(archived), after)

@@ -1,0 +1,148 @@
+"""The app only composes: it mounts the frame, loads the registrations and routes between them."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from inspect import isawaitable
+from typing import Any, ParamSpec, TypeVar
+
+import anyio
+from textual import events
+from textual.app import App, ComposeResult
+from textual.containers import Container
+from textual.screen import Screen
+
+from echoink_tui.errors import EchoInkError
+from echoink_tui.harness.signals import Signal
+from echoink_tui.plaintext import plain
+from echoink_tui.tui.chat.tabs import ChatTabs
+from echoink_tui.tui.look import LookSettings
+from echoink_tui.tui.registry import Done, Registry, registration_modules
+from echoink_tui.tui.shell.deck import TabDeck
+from echoink_tui.tui.shell.keybar import KeyBar
+from echoink_tui.tui.shell.keys import Keys
+from echoink_tui.tui.shell.side import SidePane
+from echoink_tui.tui.shell.strip import TabStrip
+from echoink_tui.tui.themes import DARK, LIGHT
+from echoink_tui.workspace.workspace import Workspace
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Start:
+    agent: str = ""
+    """If set, the app opens in a conversation with this agent, and no screen may get in front."""
+    demo: bool = False
+
+
+class EchoInkApp(App[None]):
+    CSS_PATH = "app.tcss"
+    TITLE = "EchoInk"
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = None
+
+    def __init__(self, workspace: Workspace, start: Start) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.start = start
+        self.registry = Registry()
+        self.keys = Keys(self)
+        self.tabs = TabDeck()
+        self.side = SidePane()
+        self.key_bar = KeyBar(self.keys)
+        self.chats = ChatTabs(self)
+        self.loaded = anyio.Event()
+        """Set once every screen and feature has registered."""
+        self.key_pressed: Signal[[]] = Signal()
+        self._parts: dict[Any, Any] = {}
+        self.animation_level = "none"
+        workspace.harness.attended = True
+        workspace.sections.append(LookSettings)
+        workspace.background.problems.listen(self.report)
+        for theme in (DARK, LIGHT):
+            self.register_theme(theme)
+        chosen = workspace.settings.peek(LookSettings, "theme")
+        self.theme = chosen if str(chosen) in self.available_themes else DARK.name
+
+    @property
+    def look(self) -> LookSettings:
+        return self.workspace.settings.get(LookSettings)
+
+    def part(self, make: Callable[["EchoInkApp"], T]) -> T:
+        """The one instance that a class or function makes of this app, made on first use."""
+        if make not in self._parts:
+            self._parts[make] = make(self)
+        part: T = self._parts[make]
+        return part
+
+    def compose(self) -> ComposeResult:
+        yield TabStrip(self.tabs, self.workspace.root, self.start.demo)
+        yield Container(self.tabs, self.side, id="body")
+        yield self.key_bar
+
+    async def on_mount(self) -> None:
+        await self.chats.restore()
+        self.call_after_refresh(self.attempt, self._load_registrations)
+
+    def attempt(self, work: Callable[P, Done], *args: P.args, **kwargs: P.kwargs) -> None:
+        """Call `work`, and run what it returns as a task that outlives any widget.
+
+        An error is shown and ends nothing else. It may be called from any task on the loop.
+        """
+
+        async def finish(waiting: Awaitable[object]) -> None:
+            with self._context():
+                await waiting
+
+        try:
+            with self._context():
+                result = work(*args, **kwargs)
+        except EchoInkError as error:
+            self.report(error)
+        else:
+            if isawaitable(result):
+                self.workspace.background.start(finish, result)
+
+    def request(self, intent: object) -> None:
+        """Hand one of `intents` to the screens that registered for it."""
+        for handler in self.registry.handlers[type(intent)]:
+            self.attempt(handler, self, intent)
+
+    async def ask(self, screen: Screen[T]) -> T | None:
+        """Show a dialog and wait for its result. Only from a task of `attempt`."""
+        closed = anyio.Event()
+        results: list[T | None] = []
+
+        def keep(result: T | None) -> None:
+            results.append(result)
+            closed.set()
+
+        self.push_screen(screen, keep)
+        await closed.wait()
+        return results[0]
+
+    def tell(self, text: str) -> None:
+        """A brief confirmation. Unlike `notify`, it never reads the text as markup."""
+        self.notify(plain(text), markup=False, timeout=4)
+
+    def report(self, error: EchoInkError) -> None:
+        text = plain(f"{error.cause}\n{error.next_step}".strip())
+        self.notify(text, severity="error", markup=False, timeout=10)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            self.key_pressed()
+            if (routed := await self.keys.route(event)) is None:
+                return
+            event = routed
+        await super().on_event(event)
+
+    async def _load_registrations(self) -> None:
+        await self.workspace.load_features()
+        for module in await anyio.to_thread.run_sync(registration_modules):
+            module.register(self.registry)
+        self.workspace.start_services()
+        for callback in self.registry.on_start:
+            self.attempt(callback, self)
+        self.loaded.set()

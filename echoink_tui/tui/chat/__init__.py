@@ -1,0 +1,1 @@
+"""A conversation on screen: composer, queue, approvals and the agent's status."""

@@ -1,0 +1,137 @@
+"""What Enter does with a draft: a command for the screen, a shell line, or a turn."""
+
+from typing import TYPE_CHECKING
+
+import anyio
+
+from echoink_tui.harness.commands import split_command
+from echoink_tui.harness.conversation import Conversation
+from echoink_tui.i18n import _
+from echoink_tui.protocol.requests import Attachment, TurnRequest
+from echoink_tui.store.conversations import Queued
+from echoink_tui.tui.chat.draft import DraftMode
+from echoink_tui.tui.intents import OpenConversation
+from echoink_tui.tui.registry import ScreenCommand
+
+if TYPE_CHECKING:
+    from echoink_tui.tui.app import EchoInkApp
+    from echoink_tui.tui.chat.pane import ChatPane
+
+
+async def confirm_full(app: "EchoInkApp") -> bool:
+    """Asks once per start."""
+    from echoink_tui.tui.shell.dialog import Confirm
+
+    harness = app.workspace.harness
+    if not harness.full_confirmed:
+        message = _(
+            "The agent may then edit, delete and run anything that you can, anywhere on this "
+            "machine, without asking. Undo covers only the working folder.\n\n"
+            "Blocked commands are denied only where the agent tells us before it runs them. "
+            "Hermes and some custom agents don't."
+        )
+        dialog = Confirm(_("Give full access?"), message, _("give full access"), danger=True)
+        harness.full_confirmed = bool(await app.ask(dialog))
+    return harness.full_confirmed
+
+
+class Sending:
+    def __init__(self, pane: "ChatPane") -> None:
+        self._pane = pane
+        self._conversation = pane.conversation
+        self._in_order = anyio.Lock(fast_acquire=True)
+
+    def submit_draft(self, text: str, mode: DraftMode) -> None:
+        """Empties the composer at once. If the message cannot go, it comes back."""
+        if text.strip():
+            self._pane.composer.draft = ""
+            self._pane.echoink.attempt(self._submit, text, mode)
+
+    async def send(self, text: str) -> None:
+        """Send text that is not the draft, leaving the draft and its attachments alone."""
+        if not self._ran_on_screen(text):
+            await self._queue(await self._destination(text), text, [])
+
+    async def send_queued(self, item: Queued) -> None:
+        if await self._may_run(item.request):
+            self._conversation.send_now(item.id)
+
+    async def resume_queue(self) -> None:
+        for item in [*self._conversation.queue.items]:
+            if not await self._may_run(item.request):
+                return
+        self._conversation.resume_queue()
+
+    def screen_commands(self) -> list[ScreenCommand]:
+        """Those of this kind of conversation hide general ones, also when they run as turns."""
+        app, kind = self._pane.echoink, self._conversation.kind
+        own = [command for command in app.registry.commands if command.kind == kind]
+        taken = {command.name for command in own}
+        taken |= {c.name for c in app.workspace.harness.commands if c.home == kind}
+        return own + [c for c in app.registry.commands if not c.kind and c.name not in taken]
+
+    async def _submit(self, text: str, mode: DraftMode) -> None:
+        sent = False
+        try:
+            async with self._in_order:
+                await self._pane.echoink.loaded.wait()
+                sent = await self._dispatch(text, mode)
+        finally:
+            if sent:
+                self._pane.remember_prompt(text)
+            else:
+                composer = self._pane.composer
+                composer.draft = "\n".join(filter(None, [text, composer.draft]))
+                self._pane.save_draft()
+
+    async def _dispatch(self, text: str, mode: DraftMode) -> bool:
+        pane = self._pane
+        if mode == "shell":
+            from echoink_tui.tui.chat.shell_output import run_in_shell
+
+            pane.echoink.attempt(run_in_shell, pane, text[1:].strip())
+            return True
+        if mode == "instruction":
+            from echoink_tui.tui.chat.instruction import add_instruction
+
+            pane.echoink.attempt(add_instruction, pane, text[1:].strip())
+            return True
+        if self._ran_on_screen(text):
+            return True
+        from echoink_tui.workspace.attaching import with_mentioned
+
+        async with pane.chips.busy:
+            chips = pane.chips
+            attachments = await with_mentioned(
+                pane.echoink.workspace, text, chips.attachments, chips.offered_note
+            )
+            if not await self._queue(await self._destination(text), text, attachments):
+                return False
+            chips.clear()
+        return True
+
+    def _ran_on_screen(self, text: str) -> bool:
+        name, rest = split_command(text) or ("", "")
+        for command in self.screen_commands():
+            if name in (command.name, *command.aliases):
+                self._pane.echoink.attempt(command.run, self._pane, rest)
+                return True
+        return False
+
+    async def _destination(self, text: str) -> Conversation:
+        app = self._pane.echoink
+        found = app.workspace.harness.commands.find(text)
+        if not found or found[0].home in ("", self._conversation.kind):
+            return self._conversation
+        channel = await app.workspace.conversations.channel(found[0].home)
+        app.request(OpenConversation(channel.id))
+        return channel
+
+    async def _queue(self, to: Conversation, text: str, attachments: list[Attachment]) -> bool:
+        request = to.request(text.strip(), attachments)
+        if allowed := await self._may_run(request):
+            to.submit(request)
+        return allowed
+
+    async def _may_run(self, request: TurnRequest) -> bool:
+        return request.effective_permission != "full" or await confirm_full(self._pane.echoink)

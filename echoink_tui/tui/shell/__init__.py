@@ -1,0 +1,1 @@
+"""The frame around every screen: tabs, side pane, key bar, palette, help and dialogs."""

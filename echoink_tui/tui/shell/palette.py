@@ -1,0 +1,77 @@
+"""The command palette and Help, both made from the registry and the focused widget's keys."""
+
+from collections.abc import Callable
+from functools import partial
+from inspect import cleandoc
+from itertools import groupby
+
+from textual.content import Content
+
+from echoink_tui.i18n import _
+from echoink_tui.tui.app import EchoInkApp
+from echoink_tui.tui.registry import Done
+from echoink_tui.tui.shell.dialog import ShowText
+from echoink_tui.tui.shell.picker import Item, Picker
+
+Entry = Item[Callable[[], Done]]
+
+
+async def show_palette(app: EchoInkApp) -> None:
+    general = sorted(
+        (
+            Item[Callable[[], Done]](
+                partial(action.run, app),
+                f"{_(action.group)}: {_(action.title)}",
+                aside=app.keys.label_for(action.id),
+            )
+            for action in app.keys.available()
+            if action.in_palette
+        ),
+        key=lambda item: item.label.partition(":")[0],
+    )
+    here = [Item(e.value, f"{_('Here')}: {e.label}", aside=e.aside) for e in _local_entries(app)]
+    if run := await app.ask(Picker(_("Commands"), [*here, *general])):
+        app.attempt(run)
+
+
+async def show_help(app: EchoInkApp) -> None:
+    lines: list[Content] = []
+    owners = app.focused.ancestors_with_self if app.focused else []
+    if about := next(filter(None, (node.HELP for node in owners)), None):
+        lines += [Content(cleandoc(_(about))), Content()]
+    if local := _local_entries(app):
+        lines += [_heading(_("Here")), *(_line(e.aside, e.label) for e in local), Content()]
+    actions = sorted(app.registry.actions.values(), key=lambda action: _(action.group))
+    for group, members in groupby(actions, lambda action: _(action.group)):
+        lines.append(_heading(group))
+        for action in members:
+            keys = " ".join(map(app.keys.label, app.keys.of(action)))
+            lines.append(_line(keys, _(action.title)) + Content.styled(f"  {action.id}", "dim"))
+        lines.append(Content())
+    await app.ask(ShowText(_("Help"), Content("\n").join(lines[:-1])))
+
+
+def _local_entries(app: EchoInkApp) -> list[Entry]:
+    entries: dict[str, Entry] = {}
+    for key, (node, binding, *_rest) in app.keys.of_focused().items():
+        # Textual's own widgets bind dozens of cursor keys, which would bury ours.
+        declared_by = (vars(kind).get("BINDINGS", ()) for kind in type(node).__mro__ if _ours(kind))
+        ours = {b[1] if isinstance(b, tuple) else b.action for own in declared_by for b in own}
+        if binding.description and binding.action in ours:
+            run = partial(app.run_action, binding.action, node)
+            title = _(binding.tooltip or binding.description)
+            entries.setdefault(binding.action, Item(run, title, aside=app.keys.label(key)))
+    return [*entries.values()]
+
+
+def _ours(kind: type) -> bool:
+    return kind.__module__.startswith("echoink_tui")
+
+
+def _heading(text: str) -> Content:
+    return Content.styled(text, "bold $text-accent")
+
+
+def _line(keys: str, title: str) -> Content:
+    padding = " " * max(18 - Content(keys).cell_length, 1)
+    return Content.assemble((f"  {keys}{padding}", "$text-primary"), title)

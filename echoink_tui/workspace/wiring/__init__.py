@@ -1,0 +1,1 @@
+"""One module a feature, each with `register(workspace)`. They are found by scanning this folder."""
