@@ -94,7 +94,9 @@ async def choose_folders(pane: ChatPane) -> None:
     if removed:
         conversation.configure(**{field: tuple(p for p in getattr(setup, field) if p != removed)})
     elif typed := await app.ask(AskLine(_("Folder"), hint=_("A path, or . for the vault."))):
-        folder = await (app.workspace.root / await anyio.Path(typed.strip()).expanduser()).resolve()
+        folder = await anyio.Path(
+            app.workspace.root, await anyio.Path(typed.strip()).expanduser()
+        ).resolve()
         if not await folder.is_dir():
             raise EchoInkError(
                 _("{path} is not a folder.").format(path=folder), _("Check the path.")
