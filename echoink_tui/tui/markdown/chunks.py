@@ -72,7 +72,8 @@ class _Cutter:
     def take(self, row: str, offset: int) -> bool:
         """Read one line, and say whether it starts a chunk."""
         is_blank = row.isspace() and not self._mid_line
-        start = None if is_blank or self._resumed else self._cut_before(row, offset)
+        stays = self._resumed or (is_blank and self._rows < _MOST_LINES)
+        start = None if stays else self._cut_before(row, offset)
         if start:
             self._begin(start)
         self._resumed = False

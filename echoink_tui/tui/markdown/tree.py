@@ -1,5 +1,6 @@
 """One chunk of Markdown as a tree."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +18,11 @@ _OPTIONS = (
 )
 # Deeper nesting is flattened: it would leave no room for text, and exhaust Python's stack.
 _DEEPEST = 32
+# CommonMark sees no bold in `**注意：**后面`, since it wants a space where Chinese has none. A
+# noncharacter beside the punctuation counts as a letter to the parser, and is taken out again.
+_FILLER = "\ufdd0"
+_PUNCTUATION = "[，。、；：！？（）【】《》「」『』“”‘’…]"
+_CRAMPED_BOLD = re.compile(rf"(?<=\w\*\*)(?={_PUNCTUATION})|(?<={_PUNCTUATION})(?=\*\*\w)")
 
 
 @dataclass(slots=True)
@@ -36,6 +42,9 @@ class Node:
 
 def parse(markdown: str, first_line: int = 0) -> list[Node]:
     markdown = plain(markdown)
+    fillers = 0
+    if "**" in markdown and not markdown.isascii():
+        markdown, fillers = _CRAMPED_BOLD.subn(_FILLER, markdown)
     data = markdown.encode()
     # The parser turns `&#27;` back into a control character.
     has_entities = "&" in markdown
@@ -57,6 +66,8 @@ def parse(markdown: str, first_line: int = 0) -> list[Node]:
                 siblings = siblings[-1].children
             stack.append(siblings)
             continue
+        if fillers and isinstance(value, str):
+            value = value.replace(_FILLER, "")
         if kind == "Text" and has_entities:
             value = plain(value)
         if kind == "Text" and siblings and siblings[-1].kind == "Text":

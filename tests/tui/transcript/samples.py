@@ -1,5 +1,6 @@
 """Turns for the transcript's tests, and an app that holds nothing but the view."""
 
+import time
 from dataclasses import replace
 
 from textual.app import App
@@ -8,6 +9,7 @@ from echoink_tui.protocol import events as ev
 from echoink_tui.protocol.requests import Attachment, TurnRequest
 from echoink_tui.protocol.steps import FileChange, FileDiff, PlanEntry, Thought, ToolCall, Usage
 from echoink_tui.protocol.turn import Turn
+from echoink_tui.tui.themes import DARK, LIGHT
 from echoink_tui.tui.transcript.view import TranscriptStyle, TranscriptView
 
 ANSWER = """\
@@ -36,7 +38,7 @@ def links(note: str) -> int:
 def turn(turn_id="1", prompt="Hello", answer="", ended=True, **more):
     request = TurnRequest(prompt, "codex", "/notes", attachments=more.pop("attachments", ()))
     end = ev.TurnEnded("completed", 14) if ended else None
-    return replace(Turn(turn_id, request, 0, answer, end=end), **more)
+    return replace(Turn(turn_id, request, 0 if ended else time.time(), answer, end=end), **more)
 
 
 def full_turn():
@@ -61,8 +63,10 @@ def full_turn():
 
 
 class TranscriptApp(App):
-    def __init__(self, *turns, has_earlier=False, theme="textual-dark"):
+    def __init__(self, *turns, has_earlier=False, theme="echoink-dark"):
         super().__init__()
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
         self.theme = theme
         self.heard = []
         self.view = TranscriptView()

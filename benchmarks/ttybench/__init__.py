@@ -1,0 +1,1 @@
+"""Measures terminal chat clients from outside: runs each in a pty and reads its screen."""
