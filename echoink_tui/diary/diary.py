@@ -30,6 +30,7 @@ HEADER = f"{FOLDER}/diary.json"
 ENTRIES = f"{FOLDER}/entries"
 _ENDING = ".entry"
 _ID_CHARACTERS = 16
+_NEVER = -1
 
 State = Literal["absent", "locked", "unlocked"]
 
@@ -49,7 +50,7 @@ class Diary:
         self._keyring: Keyring | None = None
         self._files: dict[str, _File] = {}
         self._ordered: list[Entry] | None = None
-        self._listed_at = -1
+        self._listed_at = _NEVER
 
     @property
     def is_encrypted(self) -> bool:
@@ -80,11 +81,10 @@ class Diary:
             if (header := self._read_header()) is None:
                 raise NoDiary
             self._keyring = header.open(passphrase)
-            self._refresh()
 
     def lock(self) -> None:
         with self._mutex:
-            self._keyring, self._files, self._ordered, self._listed_at = None, {}, None, -1
+            self._keyring, self._files, self._ordered, self._listed_at = None, {}, None, _NEVER
 
     def keyring(self) -> Keyring:
         with self._mutex:
@@ -99,6 +99,8 @@ class Diary:
         with self._mutex, write_lock(self.home):
             seen = read_file(self.home, HEADER)
             self.unlock(current)
+            self._listed_at = _NEVER
+            self._refresh()
             old = self.keyring()
             if not self.is_encrypted and (damaged := self.damaged()):
                 raise Damaged(
@@ -160,14 +162,14 @@ class Diary:
         raise Damaged(describe_damage(_path(entry_id)), _("Restore it from a backup."))
 
     def _store(self, entry_id: str, entry: Entry | None, seen: bytes | None) -> None:
-        self._refresh()
+        is_current = self._listed_at == self._folder_time()
         data = _sealed(self.keyring(), entry) if entry else None
         write_file(self.home, _path(entry_id), data, seen=seen)
         if entry:
             self._files[entry_id] = _File(_stamp(os.stat(self.home.root / _path(entry_id))), entry)
         else:
             del self._files[entry_id]
-        self._ordered, self._listed_at = None, self._folder_time()
+        self._ordered, self._listed_at = None, self._folder_time() if is_current else _NEVER
 
     def _read_header(self) -> Header | None:
         """Locks the diary when its passphrase was changed by another process or device."""

@@ -14,7 +14,7 @@ from echoink_tui.diary.calls import PAGE, Call, Reply, Status
 from echoink_tui.diary.diary import Diary, new_id
 from echoink_tui.diary.entry import Entry
 from echoink_tui.diary.errors import DiaryError, NotFound
-from echoink_tui.diary.moods import folded, mood_named
+from echoink_tui.diary.moods import folded, mood_named, searchable
 from echoink_tui.diary.reminder_rules import revised_reminder
 from echoink_tui.diary.reminders import Reminder, Reminders
 from echoink_tui.diary.statistics import count
@@ -180,8 +180,8 @@ def _matching(entries: Sequence[Entry], call: Call) -> list[Entry]:
         found = [entry for entry in found if entry.template == template]
     if call.pinned is not None:
         found = [entry for entry in found if entry.pinned == call.pinned]
-    for tag in map(folded, _tags(call.tags or ())):
-        found = [e for e in found if tag in e.words and tag in map(folded, e.tags)]
-    for word in folded(call.query or "").split():
+    for tag in map(searchable, _tags(call.tags or ())):
+        found = [e for e in found if tag in e.words and tag in map(searchable, e.tags)]
+    for word in searchable(call.query or "").split():
         found = [entry for entry in found if word in entry.words]
     return found

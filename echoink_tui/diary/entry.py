@@ -6,7 +6,7 @@ from datetime import date, datetime
 from typing import Any
 
 from echoink_tui.diary.keys import FORMAT
-from echoink_tui.diary.moods import folded
+from echoink_tui.diary.moods import searchable
 from echoink_tui.plaintext import one_line
 
 _PADDING = 256
@@ -43,7 +43,7 @@ class Entry:
 
     def __post_init__(self) -> None:
         words = "\n".join([self.title, self.mood, *self.tags, self.text])
-        object.__setattr__(self, "words", folded(words))
+        object.__setattr__(self, "words", searchable(words))
 
     @property
     def day(self) -> date:

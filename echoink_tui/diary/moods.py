@@ -32,6 +32,11 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+def searchable(text: str) -> str:
+    """Like `folded`, but left decomposed: composing Chinese text again is most of the cost."""
+    return unicodedata.normalize("NFKD", text).casefold()
+
+
 def mood_named(name: str) -> str:
     word = " ".join(folded(name).split())
     return _CHINESE.get(word, word)
