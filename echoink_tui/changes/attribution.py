@@ -125,4 +125,6 @@ class Attribution:
 
 
 def _covers(window: Window, at: float) -> bool:
+    if window.end < window.start:  # the clock was set back in between
+        return at >= window.start or at <= window.end + TRAIL_SECONDS
     return window.start <= at <= window.end + TRAIL_SECONDS

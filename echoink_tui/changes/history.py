@@ -24,6 +24,8 @@ from echoink_tui.changes.writing import (
     write_files,
     write_lock,
 )
+from echoink_tui.errors import EchoInkError
+from echoink_tui.i18n import _
 from echoink_tui.store.database import Database
 from echoink_tui.store.home import VaultHome
 
@@ -127,6 +129,14 @@ class History:
                     else:
                         self.ledger.discard(record)
                     self._receipt(record).unlink(missing_ok=True)
+
+    def require(self, turn: str) -> Record:
+        if record := self.ledger.get(turn):
+            return record
+        raise EchoInkError(
+            _("No changes of turn {turn} are on record.").format(turn=turn),
+            _("It changed no file, or is too old. See the others: echoink changes"),
+        )
 
     def of_note(self, path: str) -> list[Record]:
         """Every change to a file, newest first and under its earlier names too, each in a copy

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from echoink_tui.changes.entries import Entry, digest, read_entry
 from echoink_tui.store.home import VaultHome
-from echoink_tui.store.paths import private_dir
+from echoink_tui.store.paths import data_dir, private_dir
 
 _FORMAT = 1
 _PARALLEL_FLUSHES = 32
@@ -38,6 +38,11 @@ def fingerprint(entry: Entry | None) -> str:
 
 def journal_folder(home: VaultHome) -> Path:
     return home.data / "writes"
+
+
+def is_any_open() -> bool:
+    """In any vault. It is cheaper to ask this than to find out which home a vault has."""
+    return any(data_dir().glob("vaults/*/writes/write.*"))
 
 
 def flush(paths: Iterable[str | Path]) -> None:

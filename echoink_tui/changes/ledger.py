@@ -62,6 +62,9 @@ class Ledger:
     def get(self, turn: str) -> Record | None:
         return next(iter(self.find("turn = ?", turn)), None)
 
+    def latest(self, limit: int, every_kind: bool = False) -> list[Record]:
+        return self.find("? OR kind = 'turn'", every_kind, limit=limit)
+
     def heading(self, record: int) -> Record:
         """A record without its changes."""
         query = "SELECT turn, kind, conversation, label, at FROM records WHERE id = ?"
@@ -103,7 +106,7 @@ class Ledger:
         with self._database.transaction() as connection:
             (record,) = connection.execute(
                 "INSERT INTO records VALUES (NULL, NULL, ?, ?, ?, ?, 1, ?, 0) RETURNING id",
-                (kind, conversation, label, time.time(), part_of),
+                (kind, conversation, label, self._now(), part_of),
             ).fetchone()
             name = f"{'e' if kind == 'edit' else 'u'}{record}"
             connection.execute("UPDATE records SET turn = ? WHERE id = ?", (name, record))
@@ -153,7 +156,7 @@ class Ledger:
                     VALUES (?1, 'turn', ?2, ?3, ?4) ON CONFLICT (turn) DO UPDATE SET at = ?4,
                     conversation = iif(conversation = '', ?2, conversation),
                     label = iif(label = '', ?3, label) RETURNING id""",
-                    (turn, conversation, label, at or time.time()),
+                    (turn, conversation, label, at or self._now()),
                 ).fetchone()
                 connection.executemany("DELETE FROM changes WHERE id = ?", replaced)
                 _insert(connection, record, joined)
@@ -217,6 +220,15 @@ class Ledger:
         """The recorded renames since `change`, undos included, oldest first."""
         since = "(SELECT at FROM records WHERE id = ?)"
         return self.changes(f"origin != x'' AND NOT pending AND at > {since}", change.record)
+
+    def free_id(self, turn: str) -> None:
+        """Turns are numbered anew when the conversations' file is lost. The old one stays listed."""
+        self._database.rows("UPDATE records SET turn = 't' || id WHERE turn = ?", turn)
+
+    def _now(self) -> float:
+        """Later than every record, even when the clock was set back: undo goes by this order."""
+        ((latest,),) = self._database.rows("SELECT ifnull(max(at), 0) FROM records")
+        return float(max(time.time(), latest + 1e-3))
 
     def _joined(
         self, known: Sequence[Change], changes: Sequence[Change]

@@ -221,7 +221,9 @@ class Scan:
         if self._watched_since is None:
             return
         at = (at_ns if at_ns % 10**9 else min(at_ns + _COARSE_TICK_NS, self._began)) / 1e9
-        if not self._watched_since - 1 < at < time.time() + 1:  # the disk has its own clock
+        now = time.time()
+        was_set_back = now < self._watched_since
+        if not was_set_back and not self._watched_since - 1 < at < now + 1:  # the disk's own clock
             at = self._began / 1e9
         absent = (None, None)
         self._sightings.append((fsencode(path), at, *(old or absent), *(new or absent)))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from echoink_tui.changes.contents import Contents
-from echoink_tui.changes.diff import Edit
+from echoink_tui.changes.diff import Edit, diff_lines, split_lines
 from echoink_tui.changes.folding import Lines, compare
 from echoink_tui.changes.records import Change
 
@@ -39,6 +39,13 @@ def unified_diff(contents: Contents, change: Change) -> bytes:
     if len(header) == 1:
         return b""
     return os.fsencode("\n".join(header) + "\n") + b"".join(_hunks(lines) if lines else ())
+
+
+def text_patch(old_path: str, old: str, path: str, new: str) -> str:
+    """For reading, not for applying."""
+    old_lines, new_lines = (split_lines(text.encode(errors="replace")) for text in (old, new))
+    hunks = _hunks(Lines(old_lines, new_lines, diff_lines(old_lines, new_lines)))
+    return f"--- {_quoted(old_path)}\n+++ {_quoted(path)}\n{b''.join(hunks).decode()}"
 
 
 def _hunks(lines: Lines) -> Iterator[bytes]:

@@ -3,13 +3,11 @@
 import json
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
 from os import fsdecode
 from typing import TYPE_CHECKING
 
+from echoink_tui.changes.settings import UndoSettings
 from echoink_tui.changes.writing import write_lock
-from echoink_tui.i18n import N_
-from echoink_tui.store.settings import Section, setting
 from echoink_tui.store.state import StateFile
 
 if TYPE_CHECKING:
@@ -17,17 +15,6 @@ if TYPE_CHECKING:
 
 _DAY = 86_400
 _PRUNE_EVERY_SECONDS = 3600
-
-
-@dataclass(frozen=True)
-class UndoSettings(Section):
-    key = "undo"
-    title = N_("Undo")
-
-    keep_days: int = setting(90, N_("For how many days a turn can be undone; 0 for ever."))
-    keep_megabytes: int = setting(
-        2048, N_("The most room for earlier versions; the oldest turns go first. 0 for no limit.")
-    )
 
 
 def prune_if_due(history: "History", settings: UndoSettings) -> None:

@@ -34,6 +34,7 @@ MIGRATIONS = [
         rewound INTEGER NOT NULL DEFAULT 0
     );
     CREATE INDEX records_of_conversation ON records (conversation);
+    CREATE INDEX records_in_order ON records (at);
     CREATE TABLE changes (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         record INTEGER NOT NULL REFERENCES records ON DELETE CASCADE,

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 # Up to here, looking at every file is quicker than waiting for the watcher to catch up.
 _SMALL_VAULT = 2_000
 _REFUSAL_SECONDS = 600
+_WATCH_SECONDS = 5
 _REMOTE = ("nfs", "cifs", "smb", "9p", "fuse", "drvfs", "vboxsf", "virtiofs", "afp", "webdav")
 
 
@@ -48,6 +49,14 @@ class Snapshots:
     def follow(self, watcher: "Watcher") -> None:
         self._watcher = watcher
         watcher.subscribe(self._note)
+
+    def warm_up(self, progress: Progress) -> None:
+        """The first snapshot. It lets the watch begin first, so that the next one can rely on it."""
+        watcher, deadline = self._watcher, time.monotonic() + _WATCH_SECONDS
+        while watcher and not (watcher.problem or watcher.settle() or time.monotonic() > deadline):
+            progress(0)
+            time.sleep(0.02)
+        self.take_unless_refused("", progress)
 
     @contextmanager
     def waiting(self, progress: Progress) -> Iterator[None]:

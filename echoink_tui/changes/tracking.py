@@ -75,7 +75,7 @@ class TrackedTurn:
                     running.label,
                     self._changes(died_at),
                     forget,
-                    ended,
+                    died_at,
                 )
         finally:
             self.release()
@@ -152,6 +152,7 @@ def begin_turn(
 ) -> TrackedTurn:
     """Take the snapshot from before a turn. From its return on, the turn can be undone."""
     history.settle()
+    history.ledger.free_id(turn)
     covered, problems = [], []
     with history.snapshots.waiting(progress):
         history.snapshots.mark_used(roots)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
+from echoink_tui.changes.journal import is_any_open
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import plain
 
@@ -14,8 +15,23 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
+
+def _recovered(context: click.Context, _option: click.Parameter, vault: Path) -> Path:
+    """Every command first finishes, or rolls back, a write that a crash cut short."""
+    if not context.resilient_parsing and is_any_open():
+        from echoink_tui.changes.writing import recover
+        from echoink_tui.store.home import find_home
+
+        recover(find_home(vault))
+    return vault
+
+
 vault_option = click.option(
-    "--vault", type=FOLDER, default=".", help=_("The folder of notes; by default the current one.")
+    "--vault",
+    type=FOLDER,
+    default=".",
+    callback=_recovered,
+    help=_("The folder of notes; by default the current one."),
 )
 json_option = click.option("--json", "as_json", is_flag=True, help=_("Print JSON."))
 

@@ -4,7 +4,8 @@ import time
 import pytest
 
 from echoink_tui.changes import mirror, snapshots
-from echoink_tui.changes.retention import UndoSettings, forget, prune
+from echoink_tui.changes.retention import forget, prune
+from echoink_tui.changes.settings import UndoSettings
 from echoink_tui.changes.undo import revert, whole_turns
 from echoink_tui.vault.watch import Watcher
 from tests.changes.support import Turn, put, summary, texts, tree
