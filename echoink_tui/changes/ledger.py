@@ -222,7 +222,7 @@ class Ledger:
         return self.changes(f"origin != x'' AND NOT pending AND at > {since}", change.record)
 
     def free_id(self, turn: str) -> None:
-        """Turns are numbered anew when the conversations' file is lost. The old one stays listed."""
+        """Turns are numbered anew if the conversations are lost. The old one stays listed."""
         self._database.rows("UPDATE records SET turn = 't' || id WHERE turn = ?", turn)
 
     def _now(self) -> float:

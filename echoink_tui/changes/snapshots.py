@@ -51,7 +51,7 @@ class Snapshots:
         watcher.subscribe(self._note)
 
     def warm_up(self, progress: Progress) -> None:
-        """The first snapshot. It lets the watch begin first, so that the next one can rely on it."""
+        """The first snapshot. The watch begins before it, so that the next can rely on that."""
         watcher, deadline = self._watcher, time.monotonic() + _WATCH_SECONDS
         while watcher and not (watcher.problem or watcher.settle() or time.monotonic() > deadline):
             progress(0)
