@@ -21,3 +21,6 @@ class Trust:
 
     def revoke(self, subject: str) -> None:
         self._file.update(**{subject: None})
+
+    def subjects(self) -> list[str]:
+        return [subject for subject, digest in self._file.read().items() if digest]

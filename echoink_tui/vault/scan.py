@@ -90,14 +90,14 @@ def scan(home: VaultHome, only: Collection[str] | None = None) -> Scan:
 def is_link_approved(home: VaultHome, path: str) -> bool:
     from echoink_tui.store.trust import Trust
 
-    return Trust(home).is_approved(*_approval(home, path))
+    return Trust(home).is_approved(*link_approval(home, path))
 
 
 def approve_link(home: VaultHome, path: str, shown_target: str = "") -> None:
     """Let a symbolic link lead out of the vault, to the target shown or else its present one."""
     from echoink_tui.store.trust import Trust
 
-    subject, target = _approval(home, path)
+    subject, target = link_approval(home, path)
     Trust(home).approve(subject, os.fsencode(shown_target) or target)
 
 
@@ -131,7 +131,7 @@ def read_bytes(file: str | Path) -> tuple[bytes | None, os.stat_result]:
         return stream.read(), status
 
 
-def _approval(home: VaultHome, path: str) -> tuple[str, bytes]:
+def link_approval(home: VaultHome, path: str) -> tuple[str, bytes]:
     return f"link:{path}", os.fsencode(os.path.realpath(home.root / path))
 
 

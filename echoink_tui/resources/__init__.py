@@ -1,0 +1,1 @@
+"""Skills, commands, custom agents and MCP servers, the same for every agent."""
