@@ -1,17 +1,18 @@
 """Indexing and search: speed beside qmd, ranking quality, and agreement with Obsidian.
 
+ECHOINK_BENCH_VAULT names a vault to copy and time; the default is the example vault.
+ECHOINK_BENCH_SEARCH names a folder with `score.py`, its judged sets and `obsidian-cache`.
 qmd is measured when it is on PATH: `npm install --ignore-scripts @tobilu/qmd@2.8.3`, Node 22.
 """
 
 import gzip
 import json
 import os
-import random
+import re
 import shutil
 import statistics
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from pathlib import Path
@@ -21,8 +22,9 @@ from echoink_tui.vault.note import parse_note
 from echoink_tui.vault.resolve import Resolver
 from echoink_tui.vault.vault import Vault
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+EXAMPLE = Path(__file__).resolve().parents[1] / "examples/vault"
 ECHOINK = [sys.executable, "-m", "echoink_tui"]
+LINKED_NAME = re.compile(r"\[\[(?!#)(?:[^\]|#]*/)?")
 QUERIES = [
     "kanban board",
     "daily notes template",
@@ -59,7 +61,7 @@ def measure(*command):
 
 def p95(call, inputs):
     times = []
-    for value in inputs * 5:
+    for value in inputs:
         start = time.perf_counter()
         call(value)
         times.append((time.perf_counter() - start) * 1000)
@@ -76,21 +78,19 @@ def whole_processes(hub):
     ours, theirs = figures([*search, "kanban"], search), ("not installed",) * 2
     if shutil.which("qmd"):
         theirs = figures(["qmd", "collection", "add", hub], ["qmd", "search"])
-    row("index hub cold", ours[0], theirs[0])
-    row("search on hub, whole process, median", ours[1], theirs[1])
-    with next(hub.glob("*.md")).open("a") as note:
+    row(f"index {hub.name} cold", ours[0], theirs[0])
+    row(f"search on {hub.name}, whole process, median", ours[1], theirs[1])
+    with next(hub.rglob("*.md")).open("a") as note:
         note.write("\nOne more line.\n")
     row("the same after an edit", f"{measure(*search, 'kanban')[0] * 1000:.0f} ms", "")
 
 
 def inside_the_app(folder, name):
     vault = Vault(find_home(folder))
-    row(f"query on {name}, p95", p95(vault.search, QUERIES), "")
-    vault.find("")
-    typed = [
-        query[:size] for query in ("obsidian kanban", "dlynt", "theme") for size in range(1, 12)
-    ]
-    row(f"quick open on {name}, p95", p95(vault.find, typed), "")
+    row(f"query on {name}, p95", p95(vault.search, QUERIES * 5), "")
+    vault.prepare_to_find()
+    typed = [query[:size] for query in ("dlynt", *QUERIES) for size in range(1, len(query) + 1)]
+    row(f"a keystroke of @ or quick open on {name}, p95", p95(vault.find, typed), "")
     vault.live.start()
     vault.catch_up()
     time.sleep(2)
@@ -106,26 +106,28 @@ def inside_the_app(folder, name):
 
 def ten_times(hub, folder):
     """Ten copies, each with note names of its own, so that links stay inside a copy."""
-    notes = [(file.relative_to(hub), file.read_text()) for file in hub.rglob("*.md")]
-    random.Random(0).shuffle(notes)
+    notes = [
+        (file.relative_to(hub), file.read_text(errors="replace")) for file in hub.rglob("*.md")
+    ]
     for copy in "abcdefghij":
         for path, text in notes:
             file = folder / copy / path.with_name(copy + path.name)
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(text.replace("[[", f"[[{copy}"))
+            file.write_text(LINKED_NAME.sub(rf"\g<0>{copy}", text))
     seconds, megabytes = measure(*ECHOINK, "search", "--vault", folder, "kanban")
     row(f"index {len(notes) * 10:,} notes cold", f"{seconds:.1f} s, {megabytes:.0f} MB", "")
+    return len(notes) * 10
 
 
-def ranking():
+def ranking(sets):
     for name in ("cranfield", "stard"):
-        command = [sys.executable, SHARED / "search/score.py", SHARED / "search" / name]
+        command = [sys.executable, sets / "score.py", sets / name]
         output = subprocess.check_output([*command, "--command", " ".join(ECHOINK)], text=True)
         row(f"nDCG@10 on {name}", output.split()[-1], "")
 
 
-def agreement():
-    with gzip.open(SHARED / "search/obsidian-cache/notes.jsonl.gz", "rt") as lines:
+def agreement(sets):
+    with gzip.open(sets / "obsidian-cache/notes.jsonl.gz", "rt") as lines:
         notes = [json.loads(line) for line in lines]
     paths = {note["filePath"] for note in notes}
     resolver = Resolver(
@@ -164,7 +166,7 @@ def agreement():
 
 
 def main():
-    before = dict(os.environ)
+    source = Path(os.environ.get("ECHOINK_BENCH_VAULT") or EXAMPLE).resolve()
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch).resolve()
         os.environ.update({f"XDG_{k}_HOME": str(work / k) for k in ("CONFIG", "CACHE", "DATA")})
@@ -172,17 +174,12 @@ def main():
         # An installed package has its bytecode compiled.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         measure(*ECHOINK, "search", "--vault", tempfile.mkdtemp(dir=work), "compile")
-        try:
-            with tarfile.open(SHARED / "vaults/hub.tar.xz") as archive:
-                archive.extractall(work, filter="data")
-            row("Work", "EchoInk", "qmd")
-            row("---", "---:", "---:")
-            agreement()
-            ranking()
-            whole_processes(work / "hub")
-            inside_the_app(work / "hub", "hub")
-            ten_times(work / "hub", work / "large")
-            inside_the_app(work / "large", "65,000 notes")
-        finally:
-            os.environ.clear()
-            os.environ.update(before)
+        row("Work", "EchoInk", "qmd")
+        row("---", "---:", "---:")
+        if sets := os.environ.get("ECHOINK_BENCH_SEARCH"):
+            agreement(Path(sets))
+            ranking(Path(sets))
+        folder, large = shutil.copytree(source, work / "one" / source.name), work / "ten"
+        whole_processes(folder)
+        inside_the_app(folder, source.name)
+        inside_the_app(large, f"{ten_times(folder, large):,} notes")

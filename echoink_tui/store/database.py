@@ -41,9 +41,13 @@ class Database:
             self._migrate(migrations)
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
-        """Run one statement, as a transaction of its own unless one is open."""
+        """Run one statement, as a transaction of its own unless one is open.
+
+        One dictionary stands for parameters written `:name`.
+        """
+        bound = parameters[0] if parameters and isinstance(parameters[0], dict) else parameters
         with self._lock, self._explaining_errors():
-            return self._connection.execute(sql, parameters).fetchall()
+            return self._connection.execute(sql, bound).fetchall()
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

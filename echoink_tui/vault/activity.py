@@ -36,9 +36,8 @@ def activity(vault: Vault, month: date, today: date) -> Activity:
     day = month.replace(day=1)
     while day.month == month.month:
         start, day = day, day + timedelta(1)
-        by_day[start] += vault.rows(f"SELECT count(*) {between}", *map(day_start, (start, day)))[0][
-            0
-        ]
+        [(count,)] = vault.rows(f"SELECT count(*) {between}", day_start(start), day_start(day))
+        by_day[start] += count
     newest = "SELECT modified, path FROM files WHERE kind = 'note' ORDER BY 1 DESC, 2 LIMIT ?"
     events: list[Edit | Check] = [*(Edit(*row) for row in vault.rows(newest, _LATEST)), *checks]
     latest = sorted(events, key=lambda event: -event.at)[:_LATEST]

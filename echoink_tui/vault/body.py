@@ -16,7 +16,7 @@ TAG_NAME = re.compile(
 )
 _TAG = re.compile(rf"#(?:(?<![^\s*~>\ufeff]#)|(?<=\\\[#))({TAG_NAME.pattern})")
 _BLOCK_ID = re.compile(r"\^(?<![^\s\]]\^)([A-Za-z0-9-]+)[ \t\r]*$", re.MULTILINE)
-_ATX_MARKS = re.compile(r"^#{1,6}(?:[ \t]+|$)|[ \t]+#+$")
+_ATX_MARKS = re.compile(r"^#{1,6}(?:[ \t]+|$)|(?<![ \t])[ \t]++#++$")
 _VERBATIM = frozenset(("Code", "InlineMath", "DisplayMath", "InlineHtml", "Html"))
 
 

@@ -1,14 +1,14 @@
 """The notes and sources that Home shows as cards, filtered and sorted."""
 
-from collections.abc import Callable, Iterable
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from heapq import nlargest, nsmallest
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from echoink_tui.vault.layout import REPORT, is_index_page
-from echoink_tui.vault.names import fold, folder_of, name_of
-from echoink_tui.vault.obsidian import ignored_files
+from echoink_tui.vault.layout import INDEX_NAMES, REPORT
+from echoink_tui.vault.names import fold, name_of
+from echoink_tui.vault.obsidian import ignored_files, ignores_nothing
 from echoink_tui.vault.sources import TO_DIGEST, Source
 from echoink_tui.vault.vault import Vault
 
@@ -18,7 +18,6 @@ Level = Literal["", "high", "medium", "low"]
 
 DAY = 86_400
 _SHORTLIST = 8
-_BY_FOLDER = {"wiki": "wiki", "projects": "project", "inbox": "inbox", "outputs": "output"}
 _BASE = {
     "failed": 96,
     "pending": 90,
@@ -33,6 +32,53 @@ _BASE = {
 }
 _FRESH_PAGE, _LATEST_REPORT = 80, 62
 _LEVELS = {"": (0, 999), "high": (80, 999), "medium": (50, 80), "low": (0, 50)}
+
+# All of it is SQL, which is several times faster here and lets the screen's thread run.
+_BASE_OF_STATUS = f"CASE state {' '.join(f'WHEN {s!r} THEN {n}' for s, n in _BASE.items())} END"
+_CANDIDATES = f"""
+    WITH states AS MATERIALIZED (SELECT key, value FROM json_each(:states)),
+    stated AS (
+        SELECT id, path, folded, name, kind, modified, CASE
+            WHEN path GLOB 'raw/*' THEN coalesce((SELECT value FROM states WHERE key = path), 'note')
+            WHEN path GLOB 'wiki/*' THEN 'wiki'
+            WHEN path GLOB 'projects/*' THEN 'project'
+            WHEN path GLOB 'inbox/*' THEN 'inbox'
+            WHEN path GLOB 'outputs/*' THEN 'output'
+            ELSE 'note' END AS state
+        FROM files WHERE kind != 'skipped'
+    ),
+    candidates AS (
+        SELECT *, max(0, 30 - 3 * max(:now - modified, 0) / {DAY}) + CASE
+            WHEN path GLOB 'wiki/*' AND modified >= :today THEN {_FRESH_PAGE}
+            WHEN path = :report THEN {_LATEST_REPORT}
+            ELSE {_BASE_OF_STATUS} END AS relevance
+        FROM stated
+        WHERE NOT (name IN {INDEX_NAMES} AND path GLOB 'wiki/*') AND (
+            kind != 'other' AND path NOT IN (SELECT value FROM json_each(:ignored))
+            OR state NOT IN ('note', 'wiki', 'project', 'output')
+        )
+    )
+"""
+_GROUPS: dict[Group, tuple[str, str]] = {  # the condition, and the order of a shortlist
+    "all": ("1", ""),
+    "suggested": (f"state IN {(*TO_DIGEST, 'calibration', 'inbox')}", "relevance DESC"),
+    "to_digest": (f"state IN {TO_DIGEST}", ""),
+    "wiki_today": ("state = 'wiki' AND modified >= :today", ""),
+    "recent": ("1", "modified DESC"),
+    "stale": ("1", "modified"),
+}
+_ORDERS: dict[Order, str] = {
+    "relevance": "relevance DESC, modified DESC",
+    "updated": "modified DESC",
+    "folder": "rtrim(folded, replace(folded, '/', '')), folded",
+    "status": f"{_BASE_OF_STATUS} DESC, state, modified DESC",
+    "tag": "(SELECT min(tags.folded) FROM tags WHERE file = id AND certain) NULLS LAST",
+    "name": "name",
+}
+_TAGGED = """id IN (
+    SELECT file FROM tags WHERE certain
+    AND (tags.folded = :tag OR tags.folded > :tag || '/' AND tags.folded < :tag || '0')
+)"""
 
 
 @dataclass(frozen=True)
@@ -60,13 +106,6 @@ class Card:
     modified: float
 
 
-class _File(NamedTuple):
-    path: str
-    modified: float
-    status: str
-    relevance: float
-
-
 def day_start(day: date) -> float:
     return datetime(day.year, day.month, day.day).timestamp()
 
@@ -75,15 +114,39 @@ def cards(
     vault: Vault, query: CardQuery, sources: Iterable[Source], now: float, limit: int
 ) -> tuple[list[Card], int]:
     """The first cards, and how many there are in all."""
+    ignored = ignored_files(vault.home)
+    first, last = query.days or (date.fromtimestamp(now),) * 2
     low, high = _LEVELS[query.relevance]
-    files = [
-        file
-        for file in _files(vault, query, sources, now)
-        if low <= file.relevance < high and query.status in ("", file.status)
-    ]
-    files = _in_group(files, query.group, day_start(date.fromtimestamp(now)))
-    first = nsmallest(limit, files, key=_sort_key(vault, query.order))
-    return [_card(vault, file) for file in first], len(files)
+    values = {
+        "states": json.dumps({source.path: source.state for source in sources}),
+        "ignored": json.dumps(
+            [] if ignored is ignores_nothing else [*filter(ignored, vault.files())]
+        ),
+        "report": latest_report(vault),
+        "now": now,
+        "today": day_start(date.fromtimestamp(now)),
+        "since": day_start(first),
+        "until": day_start(last + timedelta(1)),
+        "status": query.status,
+        "folder": query.folder,
+        "tag": fold(query.tag),
+    }
+    in_group, shortlist = _GROUPS[query.group]
+    conditions = {
+        in_group: True,
+        "state = :status": query.status,
+        "path > :folder || '/' AND path < :folder || '0'": query.folder,
+        "modified >= :since AND modified < :until": query.days,
+        f"relevance >= {low} AND relevance < {high}": query.relevance,
+        _TAGGED: query.tag,
+    }
+    chosen = f"SELECT * FROM candidates WHERE {' AND '.join(filter(conditions.get, conditions))}"
+    if shortlist:
+        chosen += f" ORDER BY {shortlist}, path LIMIT {_SHORTLIST}"
+    ordered = f"FROM ({chosen}) ORDER BY {_ORDERS[query.order]}, path LIMIT {limit}"
+    rows = vault.rows(f"{_CANDIDATES} SELECT path, state, modified {ordered}", values)
+    [(total,)] = vault.rows(f"{_CANDIDATES} SELECT count(*) FROM ({chosen})", values)
+    return [_card(vault, *row) for row in rows], total
 
 
 def latest_report(vault: Vault) -> str:
@@ -91,81 +154,7 @@ def latest_report(vault: Vault) -> str:
     return max(((report[2], report[0]) for report in reports), default=("", ""))[1]
 
 
-def _files(vault: Vault, query: CardQuery, sources: Iterable[Source], now: float) -> list[_File]:
-    conditions = ["(kind IN ('note', 'canvas') OR kind = 'other' AND path GLOB '[ri]*')"]
-    values: list[object] = []
-    if query.folder:
-        conditions.append("path > ? AND path < ?")
-        values += [f"{query.folder}/", f"{query.folder}0"]
-    if query.days:
-        conditions.append("modified >= ? AND modified < ?")
-        values += [day_start(query.days[0]), day_start(query.days[1] + timedelta(1))]
-    if query.tag:
-        nested = "tags.folded = ? OR tags.folded > ? AND tags.folded < ?"
-        conditions.append(f"id IN (SELECT file FROM tags WHERE certain AND ({nested}))")
-        values += [fold(query.tag) + ending for ending in ("", "/", "0")]
-    rows = vault.rows(
-        f"SELECT path, modified, kind FROM files WHERE {' AND '.join(conditions)}", *values
-    )
-    states: dict[str, str] = {source.path: source.state for source in sources}
-    ignored, report = ignored_files(vault.home), latest_report(vault)
-    today = day_start(date.fromtimestamp(now))
-    files = []
-    for path, modified, kind in rows:
-        status = states.get(path) or _BY_FOLDER.get(path.partition("/")[0], "note")
-        base = _BASE[status]
-        if status == "wiki" and is_index_page(path):
-            continue
-        if path not in states and status != "inbox" and (kind == "other" or ignored(path)):
-            continue
-        if status == "wiki" and modified >= today:
-            base = _FRESH_PAGE
-        elif path == report:
-            base = _LATEST_REPORT
-        age = (now - modified) / DAY
-        files.append(
-            _File(path, modified, status, base if age > 10 else base + 30 - 3 * max(age, 0))
-        )
-    return files
-
-
-def _in_group(files: list[_File], group: Group, today: float) -> list[_File]:
-    match group:
-        case "to_digest":
-            return [file for file in files if file.status in TO_DIGEST]
-        case "wiki_today":
-            return [file for file in files if file.status == "wiki" and file.modified >= today]
-        case "suggested":
-            waiting = (f for f in files if f.status in (*TO_DIGEST, "calibration", "inbox"))
-            return nlargest(_SHORTLIST, waiting, key=lambda file: file.relevance)
-        case "recent":
-            return nlargest(_SHORTLIST, files, key=lambda file: file.modified)
-        case "stale":
-            return nsmallest(_SHORTLIST, files, key=lambda file: file.modified)
-        case "all":
-            return files
-
-
-def _sort_key(vault: Vault, order: Order) -> Callable[[_File], tuple[object, ...]]:
-    match order:
-        case "relevance":
-            return lambda file: (-file.relevance, -file.modified, file.path)
-        case "updated":
-            return lambda file: (-file.modified, file.path)
-        case "folder":
-            return lambda file: (fold(folder_of(file.path)), fold(file.path))
-        case "status":
-            return lambda file: (-_BASE[file.status], file.status, -file.modified, file.path)
-        case "name":
-            return lambda file: (fold(name_of(file.path)), file.path)
-        case "tag":
-            tagged = "SELECT path, min(tags.folded) FROM tags JOIN files ON id = file WHERE certain"
-            tags = dict(vault.rows(f"{tagged} GROUP BY file"))
-            return lambda file: (file.path not in tags, tags.get(file.path, ""), file.path)
-
-
-def _card(vault: Vault, file: _File) -> Card:
+def _card(vault: Vault, path: str, status: str, modified: float) -> Card:
     details = "SELECT title, summary FROM details JOIN files ON id = file WHERE path = ?"
-    [(title, summary)] = vault.rows(details, file.path) or [(name_of(file.path), "")]
-    tags = tuple(vault.tags_of(file.path))
-    return Card(file.path, title, summary, tags, file.status, file.modified)
+    [(title, summary)] = vault.rows(details, path) or [(name_of(path), "")]
+    return Card(path, title, summary, tuple(vault.tags_of(path)), status, modified)

@@ -1,19 +1,29 @@
 """Finds notes, files and folders by a few letters of a name, an alias or a path."""
 
+import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, chain, islice
+from functools import lru_cache
+from itertools import accumulate, chain, islice, repeat
 from typing import Literal
 
-from echoink_tui.vault.names import fold, folder_of, lineage, name_of
+from echoink_tui.vault.names import fold, folder_of, lineage
 
 Kind = Literal["note", "file", "folder"]
 KINDS: tuple[Kind, ...] = ("note", "file", "folder")
+Rank = tuple[float, ...]
+"""Lower is better, also between two finders."""
 
-_MOST_TRIED = 3000
 _SHORTEST_WITH_TYPO = 4
+_MOST_COMPARED = 3000
+_MOST_NEAR = 200
+_MOST_WORDS = 8
+# UTF-8 never uses these two bytes.
+_FOUND, _FOUND_IN_LINE = b"\xff", b"\xfe"
+_TEXT_BYTES = bytes(range(0xFE)).replace(b"\n", b"")
+_AS_FLAGS = bytes.maketrans(b"\n" + _FOUND_IN_LINE, b"\0\1")
 
 
 @dataclass(frozen=True)
@@ -25,7 +35,7 @@ class NameMatch:
 
 
 class _Lines:
-    """Many short texts as one, so that looking through all of them is one call into C."""
+    """Many short texts as one, which is small, and searched by one call into C."""
 
     def __init__(self, lines: Iterable[str]) -> None:
         encoded = [line.encode() for line in lines]
@@ -35,8 +45,14 @@ class _Lines:
     def __getitem__(self, number: int) -> str:
         return self._text[self._starts[number] + 1 : self._starts[number + 1]].decode()
 
-    def count(self, part: str) -> int:
-        return self._text.count(part.encode())
+    def __contains__(self, part: str) -> bool:
+        return part.encode() in self._text
+
+    def all_containing(self, part: str) -> int:
+        """A byte for each line: 1 if it holds `part`."""
+        marks = self._text.replace(part.encode(), _FOUND).translate(None, _TEXT_BYTES)
+        flags = marks.replace(_FOUND + b"\n", _FOUND_IN_LINE).translate(_AS_FLAGS, _FOUND)
+        return int.from_bytes(flags)
 
     def containing(self, part: str) -> Iterator[int]:
         needle, at = part.encode(), 0
@@ -47,63 +63,82 @@ class _Lines:
 
 
 class Finder:
-    def __init__(self, files: Iterable[tuple[str, str, str]]) -> None:
-        """`files` holds each path, its kind in the catalogue, and its aliases, one a line."""
+    """Sets of entries are integers with a byte for each entry. They are remembered by word and
+    by letter, so that one more keystroke costs about one more pass over the names."""
+
+    def __init__(self, files: Iterable[tuple[str, str, str, str]]) -> None:
+        """`files` holds each path, its `name_key`, its kind, and its aliases, one a line."""
         entries: list[tuple[str, int, str, str]] = []
-        parents = set()
-        for path, kind, aliases in files:
-            parents.add(folder_of(path))
-            entries.append((fold(name_of(path)), kind == "other", path, ""))
-            entries += [(fold(alias), 0, path, alias) for alias in aliases.split("\n") if alias]
-        folders = {folder for parent in parents if parent for folder in lineage(parent)}
+        aliased: list[tuple[str, int, str, str]] = []
+        for path, name, kind, aliases in files:
+            entries.append((name, kind == "other", path, ""))
+            if aliases:
+                aliased += [(fold(alias), 0, path, alias) for alias in aliases.split("\n")]
+        parents = {folder_of(entry[2]) for entry in entries} - {""}
+        folders = sorted({folder for parent in parents for folder in lineage(parent)})
+        entries += aliased
         entries += [(fold(folder.rpartition("/")[2]), 2, folder, "") for folder in folders]
         # Among equal matches the shortest name is best, so the first ones found are enough.
-        entries.sort(key=lambda entry: (len(entry[0]), entry[1], bool(entry[3]), entry[2]))
-        self._names = [entry[0] for entry in entries]
+        entries.sort(key=lambda entry: 3 * len(entry[0]) + entry[1])
+        numbers = {folder: number for number, folder in enumerate(["", *folders])}
+        self._folders = [fold(folder) for folder in numbers]
+        self._parents = [0 if entry[3] else numbers[folder_of(entry[2])] for entry in entries]
         self._kinds = bytes(entry[1] for entry in entries)
-        self._name_lines = _Lines(self._names)
+        self._names = _Lines(entry[0].replace("\n", " ") for entry in entries)
         self._paths = _Lines(entry[2] for entry in entries)
         self._aliases = _Lines(entry[3] for entry in entries)
-        self._places = _Lines(entry[0] if entry[3] else fold(entry[2]) for entry in entries)
+        self._everything = int.from_bytes(b"\1" * len(entries))
+        self._named = lru_cache(64)(self._names.all_containing)
+        self._placed = lru_cache(_MOST_WORDS * 2)(self._with_path_holding)
 
-    def find(self, typed: str, limit: int, kinds: Collection[Kind]) -> list[NameMatch]:
-        """Names that start with it, hold it, hold its words, hold its letters, or nearly do."""
+    def matches(self, typed: str) -> Iterator[tuple[Rank, NameMatch]]:
+        """Best first, as far as is read. A file may come more than once."""
         typed = " ".join(fold(typed).split()).encode(errors="replace").decode()
-        if not typed:
-            return []
-        candidates = chain(
-            self._name_lines.containing(f"\n{typed}"),
-            self._name_lines.containing(f" {typed}"),
-            self._name_lines.containing(typed),
-            self._with_all_words(typed.split()),
-            self._nearly(typed.replace(" ", ""), limit),
-        )
-        matches: dict[str, NameMatch] = {}
-        for number in candidates:
-            if (kind := KINDS[self._kinds[number]]) in kinds:
-                path = self._paths[number]
-                matches.setdefault(path, NameMatch(path, kind, self._aliases[number]))
-                if len(matches) >= limit:
-                    break
-        return list(matches.values())
+        for rank, number in self._ranked(typed.removesuffix(".md") or typed):
+            match = NameMatch(
+                self._paths[number], KINDS[self._kinds[number]], self._aliases[number]
+            )
+            yield (*rank, len(self._names[number]), self._kinds[number]), match
 
-    def _with_all_words(self, words: list[str]) -> Iterator[int]:
-        rarest = min(words[:4], key=self._places.count) if len(words) > 1 else words[0]
-        for number in islice(self._places.containing(rarest), _MOST_TRIED):
-            place = self._places[number]
-            if all(word in place for word in words):
-                yield number
+    def _ranked(self, typed: str) -> Iterator[tuple[Rank, int]]:
+        """Names that start with it, hold it, hold its words, hold its letters, or nearly do."""
+        if typed in self._names:
+            for tier, part in enumerate((f"\n{typed}", f" {typed}", typed)):
+                yield from zip(repeat((tier,)), self._names.containing(part))
+        with_all_words = self._everything
+        for word in typed.replace("/", " ").split()[:_MOST_WORDS]:
+            with_all_words = with_all_words and with_all_words & self._placed(word)
+        yield from zip(repeat((3,)), self._members(with_all_words))
+        yield from self._nearly(typed.replace(" ", ""))
 
-    def _nearly(self, letters: str, limit: int) -> Iterator[int]:
+    def _nearly(self, letters: str) -> Iterator[tuple[Rank, int]]:
+        forgives = len(letters) >= _SHORTEST_WITH_TYPO
+        with_all, but_one = self._everything, self._everything * forgives
+        for letter in dict.fromkeys(letters):
+            if with_all or but_one:
+                holding = self._named(letter)
+                with_all, but_one = with_all & holding, (but_one & holding | with_all) * forgives
+        likely = chain(self._members(with_all), self._members(but_one & ~with_all))
+        numbers = list(islice(likely, _MOST_COMPARED))
+        if not numbers:
+            return
         from rapidfuzz import fuzz, process
         from rapidfuzz.distance import LCSseq
 
-        least = len(letters) - (len(letters) >= _SHORTEST_WITH_TYPO)
+        names, least = [self._names[number] for number in numbers], len(letters) - forgives
         found = process.extract(
-            letters, self._names, scorer=LCSseq.similarity, score_cutoff=least, limit=limit * 10
+            letters, names, scorer=LCSseq.similarity, score_cutoff=least, limit=_MOST_NEAR
         )
         scored = [(-size, -fuzz.partial_ratio(letters, name), at) for name, size, at in found]
-        for size, closeness, number in sorted(scored):
+        for size, closeness, at in sorted(scored):
             # A missing letter is a typo only where the others stand together.
             if -size == len(letters) or -closeness >= 70:
-                yield number
+                yield (4, size, closeness), numbers[at]
+
+    def _with_path_holding(self, word: str) -> int:
+        holding = [word in folder for folder in self._folders]
+        below = bytes(map(holding.__getitem__, self._parents)) if any(holding) else b""
+        return int.from_bytes(below) | self._named(word)
+
+    def _members(self, entries: int) -> Iterator[int]:
+        return (found.start() for found in re.finditer(b"\1", entries.to_bytes(len(self._kinds))))

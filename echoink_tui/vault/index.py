@@ -31,8 +31,10 @@ CREATE TABLE files (
     modified REAL NOT NULL,
     size INTEGER NOT NULL,
     aliases TEXT NOT NULL,  -- one a line
-    status TEXT NOT NULL
+    status TEXT NOT NULL,
+    named INTEGER NOT NULL  -- the version of names at which its kind and aliases were recorded
 );
+CREATE INDEX files_by_naming ON files (named);
 CREATE INDEX files_by_name ON files (name);
 CREATE INDEX files_by_age ON files (modified);
 CREATE TABLE details (

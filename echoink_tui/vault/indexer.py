@@ -49,6 +49,7 @@ class Indexer:
         self._database = index.database
         self._stamps: list[tuple[int, int]] = []
         self._renamed = False
+        [(self._names_version,)] = index.rows("SELECT names FROM versions")
 
     def apply(self, changed: list[str], removed: list[str], progress: Progress | None) -> None:
         with self._index.fulltext().writing() as writer:
@@ -80,8 +81,9 @@ class Indexer:
                 connection.execute("UPDATE links SET state = 0 WHERE name = ?", (name_key(path),))
             resolve_links(connection)
             connection.executemany("UPDATE files SET stamp = ? WHERE id = ?", self._stamps)
-            bump = "UPDATE versions SET content = content + 1, names = names + ?"
-            connection.execute(bump, (self._renamed or bool(removed),))
+            self._names_version += self._renamed or bool(removed)
+            bump = "UPDATE versions SET content = content + 1, names = ?"
+            connection.execute(bump, (self._names_version,))
         self._stamps.clear()
 
     def _forget(self, connection: Connection, writer: IndexWriter, path: str) -> None:
@@ -127,15 +129,18 @@ class Indexer:
         status = next(iter(note.frontmatter.strings("status")), "") if note else ""
         before = None
         if path in self._known:
-            delete = "DELETE FROM files WHERE path = ? RETURNING id, kind, aliases, stamp"
+            delete = "DELETE FROM files WHERE path = ? RETURNING id, kind, aliases, stamp, named"
             [before] = connection.execute(delete, (path,)).fetchall()
             writer.delete_documents_by_term("file", before[0])
-        self._renamed |= not before or before[1:3] != (reading.kind, aliases) or not before[3]
+        if before and before[1:3] == (reading.kind, aliases) and before[3]:
+            named = before[4]
+        else:
+            named, self._renamed = self._names_version, True
         row = (path, fold(path), name, reading.kind, reading.modified, reading.size, aliases)
         file = connection.execute(
             "INSERT INTO files (id, path, folded, name, kind, modified, size, aliases, status, "
-            "stamp) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
-            (before and before[0], *row, fold(status)),
+            "named, stamp) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+            (before and before[0], *row, fold(status), named),
         ).lastrowid
         assert file is not None
         self._stamps.append((reading.stamp, file))

@@ -115,11 +115,14 @@ class LiveIndex:
                 if not self._running:
                     return
                 paths, self._waiting, asked = self._waiting, set(), self._asked
+            if isinstance(self.state, IndexFailed):  # what failed is still to be indexed
+                paths = None
             try:
                 if paths is not None and self._is_small(paths):
                     self._vault.update(paths)
                 else:
                     self._update_in_child()
+                self._vault.prepare_to_find()
                 before, version = version, self._vault.version()
                 if paths or version != before or not isinstance(self.state, IndexChanged):
                     self._publish(IndexChanged(None if paths is None else frozenset(paths)))

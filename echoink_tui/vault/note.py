@@ -13,12 +13,16 @@ from echoink_tui.vault.resolve import find_heading
 
 _SUMMARY_KEYS = ("summary", "摘要", "description", "描述")
 _SUMMARY_LENGTH = 96
+_LONE_CR = re.compile(r"\r(?!\n)")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 
 
 @dataclass(frozen=True)
 class Note:
-    """Lines count from 1. Offsets are into `text`, which keeps its BOM and line ends."""
+    """Lines count from 1. Offsets are into `text`, which keeps its BOM and CRLF.
+
+    A lone CR ends a line too, and stands in `text` as LF: edit the file's own text, not this.
+    """
 
     text: str
     frontmatter: Frontmatter
@@ -92,6 +96,7 @@ class Note:
 
 
 def parse_note(text: str) -> Note:
+    text = _LONE_CR.sub("\n", text) if "\r" in text else text
     frontmatter = read_frontmatter(text)
     body = Body(text, frontmatter.end)
     stated = [tag.removeprefix("#") for tag in frontmatter.strings("tags")]

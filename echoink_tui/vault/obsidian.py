@@ -19,6 +19,10 @@ def obsidian_settings(home: VaultHome, name: str) -> dict[str, Any]:
         return {}
 
 
+def ignores_nothing(path: str) -> bool:
+    return False
+
+
 def ignored_files(home: VaultHome) -> Callable[[str], bool]:
     """Obsidian's "Excluded files": hidden from search, tags and checks, yet linkable."""
     filters = obsidian_settings(home, "app.json").get("userIgnoreFilters")
@@ -33,5 +37,5 @@ def ignored_files(home: VaultHome) -> Callable[[str], bool]:
             except re.error:
                 continue
     if not patterns:
-        return lambda path: False
+        return ignores_nothing
     return lambda path: any(pattern.search(path) for pattern in patterns)

@@ -84,6 +84,12 @@ def scan(home: VaultHome, only: Collection[str] | None = None) -> Scan:
             found.skip(path, "bad_name", "")
         elif stat.S_ISREG(status.st_mode):
             found.stamps[path] = stamp_of(status)
+    # Checked last: a vault that went during the scan has not lost its files either.
+    if not os.path.isdir(home.root):
+        raise EchoInkError(
+            _("The vault {path} is no longer there.").format(path=home.root),
+            _("Plug its drive back in, or open it in its new place."),
+        )
     return found
 
 

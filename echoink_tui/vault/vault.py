@@ -20,8 +20,9 @@ from echoink_tui.vault.update import Progress, update
 
 if TYPE_CHECKING:
     from echoink_tui.store.privacy import PrivacySettings
-    from echoink_tui.vault.finder import Finder, Kind, NameMatch
+    from echoink_tui.vault.finder import Kind, NameMatch
     from echoink_tui.vault.live import LiveIndex
+    from echoink_tui.vault.naming import Names
     from echoink_tui.vault.note import Note
     from echoink_tui.vault.search import Hit
     from echoink_tui.vault.watch import Watcher
@@ -47,7 +48,7 @@ class Vault:
         self.home = home
         self.root = home.root
         self._opened: Index | None = None
-        self._finder: tuple[int, Finder] | None = None
+        self._names: Names | None = None
         self._lock = threading.RLock()
         self._live: LiveIndex | None = None
 
@@ -204,19 +205,16 @@ class Vault:
     def find(
         self, typed: str, limit: int = 20, kinds: "Collection[Kind]" = ("note", "file")
     ) -> "list[NameMatch]":
-        """Fuzzy, by name, alias or path. Nothing typed gives the latest notes.
+        """Fuzzy, by name, alias or path. Nothing typed gives the latest notes."""
+        from echoink_tui.vault.finder import NameMatch
 
-        The first call, and the first after files come or go, reads all names.
-        """
-        from echoink_tui.vault.finder import Finder, NameMatch
-
-        [(version,)] = self.rows("SELECT names FROM versions")
-        if not self._finder or self._finder[0] != version:
-            files = self.rows("SELECT path, kind, aliases FROM files WHERE kind != 'skipped'")
-            self._finder = (version, Finder(files))
         if not typed.strip() and "note" in kinds:
             return [NameMatch(path, "note") for path in self.recent(limit)]
-        return self._finder[1].find(typed, limit, kinds)
+        return self._healing(lambda index: self._names_in(index).find(typed, limit, kinds))
+
+    def prepare_to_find(self) -> None:
+        """Read the names now, so that the next `find` need not."""
+        self._healing(lambda index: self._names_in(index).refresh())
 
     def search(
         self,
@@ -253,6 +251,14 @@ class Vault:
     def _paths(self, condition: str, *parameters: str) -> list[str]:
         rows = self.rows(f"SELECT path FROM files WHERE {condition} ORDER BY path", *parameters)
         return [path for (path,) in rows]
+
+    def _names_in(self, index: Index) -> "Names":
+        from echoink_tui.vault.naming import Names
+
+        with self._lock:
+            if not (self._names and self._names.index is index):
+                self._names = Names(index)
+            return self._names
 
     def _index(self) -> Index:
         with self._lock:

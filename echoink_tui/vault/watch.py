@@ -6,6 +6,10 @@ import tempfile
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from watchfiles import Change
 
 Changes = frozenset[str] | None
 """Paths from the root, dot-folders included; None when anything at all may have changed.
@@ -84,7 +88,7 @@ class Watcher:
     def _watch(self, markers: str) -> None:
         from watchfiles import watch
 
-        prefix = os.path.join(self.root, "")
+        prefix, watched = os.path.join(self.root, ""), os.stat(self.root)
         for batch in watch(
             self.root,
             markers,
@@ -97,6 +101,10 @@ class Watcher:
             ignore_permission_denied=True,
         ):
             paths = {path for _change, path in batch}
+            # A watch stays with the folder that it was put on, wherever that goes.
+            if not os.path.samestat(watched, os.stat(self.root)) or _lost(batch, self.root):
+                self._markers = None
+                return
             inside = frozenset(
                 path.removeprefix(prefix).replace(os.sep, "/")
                 for path in paths
@@ -115,3 +123,8 @@ class Watcher:
     def _publish(self, changes: Changes) -> None:
         for subscriber in [*self._subscribers]:
             subscriber(changes)
+
+
+def _lost(batch: "set[tuple[Change, str]]", root: Path) -> bool:
+    """Whether the root itself was removed. Another in its place may have the same inode."""
+    return any(change.name == "deleted" and path == os.fspath(root) for change, path in batch)

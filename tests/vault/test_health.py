@@ -1,13 +1,15 @@
 import json
 import os
+import shutil
 from datetime import date
+from pathlib import Path
 
 import pytest
 
 from echoink_tui.vault import indexer
 from echoink_tui.vault.fingerprints import fingerprint
 from echoink_tui.vault.health import check_health
-from echoink_tui.vault.history import heatmap, past_checks, record_check, streak
+from echoink_tui.vault.history import Check, heatmap, past_checks, record_check, streak
 from echoink_tui.vault.layout import WikiSettings
 from echoink_tui.vault.sources import REGISTRY, TRACKER, sources
 from tests.support.cli import echoink, echoink_json
@@ -152,3 +154,12 @@ def test_search_answers_each_line_of_a_file(vault, tmp_path):
     assert [(a["query"], len(a["hits"])) for a in answers] == [("kiwi", 1), ("", 0), ('"(', 0)]
     assert echoink("search", "kiwi", "--vault", vault).stdout == "A.md:3: Title\n    kiwi\n"
     assert echoink("search", "--vault", vault).returncode == 2
+
+
+def test_the_stored_history_of_checks_opens(vault):
+    opened = indexed(vault)
+    shutil.copy(Path(__file__).parents[1] / "formats/checks/checks.db", opened.home.data)
+    assert past_checks(opened) == [
+        Check(1798977600.0, "check", True, 86),
+        Check(1799064000.0, "maintain", False, None),
+    ]

@@ -7,14 +7,16 @@ from queue import SimpleQueue
 
 import pytest
 
+from echoink_tui.errors import EchoInkError
 from echoink_tui.store.home import find_home
 from echoink_tui.store.privacy import PrivacySettings
 from echoink_tui.vault import indexer, walk
 from echoink_tui.vault.findings import file_findings, link_findings
-from echoink_tui.vault.live import IndexChanged, IndexProgressed
+from echoink_tui.vault.history import past_checks, record_check
+from echoink_tui.vault.live import IndexChanged, IndexFailed, IndexProgressed
 from echoink_tui.vault.scan import UnreadableNote, approve_link
 from echoink_tui.vault.vault import Backlink, Vault
-from tests.support.cli import ECHOINK
+from tests.support.cli import ECHOINK, echoink_json
 from tests.support.notes import indexed, write_notes
 
 
@@ -168,6 +170,11 @@ def wait_until(events, condition):
         pass
 
 
+def wait_for_the_watch(opened):
+    while not opened.watcher.settle():
+        opened.catch_up()
+
+
 def test_the_running_app_follows_the_disk(vault, followed):
     opened, events = followed
     opened.live.start()
@@ -202,3 +209,66 @@ def test_a_search_with_nothing_changed_imports_nothing_heavy(vault):
     modules = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
     heavy = {"yaml", "pydantic", "anyio", "textual", "filelock", "pyromark", "echoink_tui.harness"}
     assert "tantivy" in modules and not modules & heavy
+
+
+def test_a_vault_that_is_away_is_named_and_keeps_its_index(vault, followed):
+    opened, events = followed
+    opened.live.start()
+    opened.catch_up()
+    away = vault.rename(vault.with_name("away"))
+    while not isinstance(event := events.get(timeout=60), IndexFailed):
+        pass
+    assert event.error.cause == f"The vault {vault} is no longer there."
+    assert found(opened, "kiwi") == ["old/A.md"]
+    write_notes(away, {"B.md": "lime"})
+    away.rename(vault)
+    wait_until(events, lambda: found(opened, "lime"))
+    write_notes(vault, {"C.md": "plum"})
+    wait_until(events, lambda: found(opened, "plum"))
+
+
+def test_a_vault_that_a_sync_tool_replaces_is_still_followed(vault, followed):
+    opened, events = followed
+    opened.live.start()
+    wait_for_the_watch(opened)
+    shutil.rmtree(vault)
+    write_notes(vault, {"B.md": "lime"})
+    wait_until(events, lambda: opened.notes() == ["B.md"])
+    write_notes(vault, {"C.md": "plum"})
+    wait_until(events, lambda: found(opened, "plum"))
+
+
+def test_a_change_that_failed_to_be_indexed_is_not_forgotten(vault, followed, monkeypatch):
+    def no_room(*args):
+        raise EchoInkError("The disk is full.", "Free some.")
+
+    opened, events = followed
+    opened.live.start()
+    wait_for_the_watch(opened)
+    opened.catch_up()
+    with monkeypatch.context() as patch:
+        patch.setattr(opened, "update", no_room)
+        write_notes(vault, {"B.md": "#private"})
+        while not isinstance(events.get(timeout=60), IndexFailed):
+            pass
+    write_notes(vault, {"C.md": ""})
+    assert opened.excluded(PrivacySettings()) == {"B.md"}
+
+
+def test_a_moved_vault_keeps_its_index_and_its_checks(vault):
+    before = indexed(vault, {"A.md": "kiwi"})
+    record_check(before, "check", succeeded=True, score=99)
+    after = indexed(vault.rename(vault.with_name("moved")))
+    assert after.home.cache == before.home.cache
+    assert (found(after, "kiwi"), past_checks(after)[0].score) == (["A.md"], 99)
+
+
+def test_a_read_only_vault_is_searched_and_checked(vault):
+    write_notes(vault, {"A.md": "kiwi [[B]]"})
+    (vault / "A.md").chmod(0o444)
+    vault.chmod(0o555)
+    before = vault.stat().st_mtime_ns
+    assert echoink_json("search", "kiwi", "--vault", vault)["hits"][0]["path"] == "A.md"
+    assert echoink_json("check", "--vault", vault)["findings"][0]["target"] == "B"
+    assert vault.stat().st_mtime_ns == before  # root may write all the same
+    vault.chmod(0o755)

@@ -94,6 +94,7 @@ def test_a_bom_and_crlf_change_nothing():
         return note.properties, note.tags, places, headings, note.blocks, note.summary()
 
     assert facts(parse_note("\ufeff" + text.replace("\n", "\r\n"))) == facts(parse_note(text))
+    assert facts(parse_note(text.replace("\n", "\r"))) == facts(parse_note(text))
     assert facts(parse_note(text))[3] == [("Title", 1, 4), ("Sub", 2, 8)]
 
 

@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from echoink_tui.vault.finder import Finder, NameMatch
 from echoink_tui.vault.query import parse_query
 from echoink_tui.vault.words import query_terms, terms
 from tests.support.notes import indexed
@@ -75,23 +74,3 @@ def test_any_text_is_a_query(opened):
 def test_terms():
     assert terms("Running 京都市") == ["run", "京", "京都", "都", "都市", "市"]
     assert (query_terms("the trees"), query_terms("to be")) == (["tree"], ["to", "be"])
-
-
-def test_names_are_found_best_first():
-    files = [
-        ("a/Floorplan.md", "note", ""),
-        ("b/Trip plan 2027.md", "note", "Kyoto itinerary\n京都行程"),
-        ("Plan.md", "note", ""),
-        ("plans/map.png", "other", ""),
-    ]
-    finder, trip = Finder(files), "b/Trip plan 2027.md"
-
-    def paths(typed, kinds=("note",)):
-        return [match.path for match in finder.find(typed, 9, kinds)]
-
-    assert paths("plan") == ["Plan.md", trip, "a/Floorplan.md"]
-    assert paths("Trip pl") == paths("2027 trip") == paths("tp27") == paths("b/tr") == [trip]
-    assert paths("florrplan") == ["a/Floorplan.md"]
-    assert paths("plan", ("folder", "file")) == ["plans", "plans/map.png"]
-    assert finder.find("行程", 9, ("note",)) == [NameMatch(trip, "note", "京都行程")]
-    assert paths("zzz") == []
