@@ -39,7 +39,8 @@ _CANDIDATES = f"""
     WITH states AS MATERIALIZED (SELECT key, value FROM json_each(:states)),
     stated AS (
         SELECT id, path, folded, name, kind, modified, CASE
-            WHEN path GLOB 'raw/*' THEN coalesce((SELECT value FROM states WHERE key = path), 'note')
+            WHEN path GLOB 'raw/*'
+                THEN coalesce((SELECT value FROM states WHERE key = path), 'note')
             WHEN path GLOB 'wiki/*' THEN 'wiki'
             WHEN path GLOB 'projects/*' THEN 'project'
             WHEN path GLOB 'inbox/*' THEN 'inbox'

@@ -13,6 +13,7 @@ from echoink_tui.tui.markdown.document import Block, Position, Section
 from echoink_tui.tui.markdown.layout import Options
 from echoink_tui.tui.markdown.lines import Line, Link, Span
 from echoink_tui.tui.markdown.links import LinkedView
+from echoink_tui.tui.markdown.selection import unpack
 from echoink_tui.tui.markdown.text import MarkdownText
 from echoink_tui.tui.markdown.tree import parse
 
@@ -70,6 +71,18 @@ class MarkdownView(LinkedView):
             return self._first_line + self._body.chunks[-1].start.line
         start = self._body.chunks[self.top.block].start
         return self._first_line + start.line + max(self.rows[0][1].source, 0)
+
+    @property
+    def selected_lines(self) -> tuple[int, int]:
+        """The first and last line of the file; zeros unless both ends are in the text itself."""
+        ends = [unpack(end.y) for end in self.text_selection or () if end]
+        if [end.section for end in ends] != [_BODY, _BODY]:
+            return 0, 0
+        first, last = (
+            self._first_line + self._body.chunks[position.block].start.line + max(line.source, 0)
+            for position, line in (next(self.document.rows_from(end)) for end in ends)
+        )
+        return first, last
 
     def scroll_to_line(self, line: int, highlight: bool = True) -> None:
         """Show a line of the file, counted from 1. With no highlight it goes to the very top."""

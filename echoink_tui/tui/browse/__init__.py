@@ -1,0 +1,1 @@
+"""Ways to find a note: quick open, search and the file tree."""

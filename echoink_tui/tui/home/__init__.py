@@ -1,0 +1,1 @@
+"""Home: the vault at a glance, and a stream of its notes."""

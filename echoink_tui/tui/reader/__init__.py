@@ -1,0 +1,1 @@
+"""The note reader in the right pane."""
