@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from echoink_tui.backends.session import AgentError, Prompt, SessionSpec
+from echoink_tui.backends.session import AgentError, Prompt, Session, SessionSpec
 from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.commands import split_command
 from echoink_tui.harness.prompts import HANDOVER_TURNS, handover, quoted_references
+from echoink_tui.i18n import _
 from echoink_tui.protocol.requests import TurnRequest
 from echoink_tui.store.conversations import NativeSession
 
@@ -73,11 +74,22 @@ class ConversationAgent:
                 elif not bare and (run.turn.answer or run.turn.steps):
                     self._remember(request, session.id, int(run.id))
 
+    async def connect(self, request: TurnRequest) -> Session:
+        known = await self._known(request)
+        return await self.link.connect(await self._spec(request), known.id if known else None)
+
+    async def session(self) -> Session:
+        """For a question beside the turns, which must not disturb one that runs."""
+        conversation, link = self._conversation, self.link
+        if not conversation.is_busy:
+            return await self.connect(conversation.setup)
+        if link.session and link.spec and link.spec.agent == conversation.setup.agent:
+            return link.session
+        raise EchoInkError(_("The agent is not running yet."), _("Try again in a moment."))
+
     async def reconnect(self) -> None:
         await self.link.close()
-        request = self._conversation.setup
-        known = await self._known(request)
-        await self.link.connect(await self._spec(request), known.id if known else None)
+        await self.connect(self._conversation.setup)
 
     async def forget(self) -> None:
         """Drop every native session; the next turn starts one from the record."""

@@ -5,17 +5,27 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import anyio
 
+from echoink_tui.backends.session import NativeSummary
+from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.claims import claim, close_interrupted
-from echoink_tui.harness.conversation import Conversation
+from echoink_tui.harness.conversation import Conversation, first_words
 from echoink_tui.harness.harness import Harness
 from echoink_tui.i18n import _
 from echoink_tui.protocol.events import FilesChanged
 from echoink_tui.protocol.requests import TurnRequest
 from echoink_tui.protocol.turn import replay
-from echoink_tui.store.conversations import ConversationRecord, ConversationStore, Queued
+from echoink_tui.store.conversations import (
+    ConversationRecord,
+    ConversationStore,
+    NativeSession,
+    Queued,
+)
+
+IMAGES_FOLDER = "images"
 
 DeletionHook = Callable[[str, Sequence[str]], Awaitable[None]]
 """Gets the ids of a conversation and of its turns, to forget all that it keeps of them."""
@@ -91,6 +101,8 @@ class Conversations:
             return
         await conversation.close()
         if not conversation.is_saved:
+            images = await self._call(conversation.store.images)
+            await self.drop_images(images)
             await self._call(conversation.store.close)
 
     async def close_all(self) -> None:
@@ -98,13 +110,67 @@ class Conversations:
             for conversation in [*self.live.values()]:
                 tasks.start_soon(self.close, conversation)
 
-    async def delete(self, conversation_id: str) -> None:
+    async def record(self, conversation_id: str) -> ConversationRecord:
         if conversation := self.live.get(conversation_id):
-            await self.close(conversation)
-        turn_ids = await self._call(self._store.turn_ids, conversation_id)
-        for hook in self.deletion_hooks:
-            await hook(conversation_id, turn_ids)
-        await self._call(self._store.delete, conversation_id)
+            return conversation.record
+        return await self._call(self._store.require, conversation_id)
+
+    async def amend(self, conversation_id: str, **changes: Any) -> None:
+        """Change fields of a conversation's record, whether it is open or not."""
+        record = await self.record(conversation_id)
+        if conversation := self.live.get(conversation_id):
+            conversation.amend(**changes)
+        else:
+            await self._call(self._store.save, replace(record, **changes))
+
+    async def delete(self, *conversation_ids: str) -> None:
+        """Many at once cost little more than one, since the index is rewritten only once."""
+        images: set[str] = set()
+        for conversation_id in conversation_ids:
+            if conversation := self.live.get(conversation_id):
+                await self.close(conversation)
+            images |= await self._call(self._store.images, conversation_id)
+            turn_ids = await self._call(self._store.turn_ids, conversation_id)
+            for hook in self.deletion_hooks:
+                await hook(conversation_id, turn_ids)
+        await self._call(self._store.delete, *conversation_ids)
+        await self.drop_images(images)
+
+    async def drop_images(self, names: set[str]) -> None:
+        """Delete those of our copies that no conversation holds."""
+        stores = {self._store, *(conversation.store for conversation in self.live.values())}
+
+        def drop() -> None:
+            for name in names.difference(*(store.images() for store in stores)):
+                (self._harness.home.data / IMAGES_FOLDER / name).unlink(missing_ok=True)
+
+        if names:
+            await self._call(drop)
+
+    async def native_sessions(self, beside: Conversation) -> list[NativeSummary]:
+        """What that conversation's agent has kept of its working folder, apart from our own."""
+        session = await beside.agent.session()
+        if "list_sessions" not in beside.agent.link.offer.abilities:
+            raise EchoInkError(_("This agent does not list its sessions."))
+        ours = {session.id, *await self._call(self._store.session_ids)}
+        found = [summary for summary in await session.list_sessions() if summary.id not in ours]
+        return sorted(found, key=lambda summary: summary.updated_at, reverse=True)
+
+    async def adopt(self, setup: TurnRequest, native: NativeSummary) -> Conversation:
+        """A new conversation that goes on in a session from the agent's own program."""
+        conversation = self.new(setup)
+        conversation.amend(title=first_words(native.title))
+        known = NativeSession(native.id, setup.workspace, 0)
+        await self._call(conversation.store.save_session, conversation.id, setup.agent, known)
+        try:
+            if not (await conversation.agent.session()).resumed:
+                raise EchoInkError(
+                    _("The agent could not resume that session."), _("Open it in the agent itself.")
+                )
+        except EchoInkError:
+            await self.delete(conversation.id)
+            raise
+        return conversation
 
     def _hold(
         self, store: ConversationStore, record: ConversationRecord, queued: list[Queued]

@@ -1,6 +1,7 @@
 """The record of conversations: their turns as events, queues, drafts and native sessions."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,16 +15,17 @@ from echoink_tui.protocol.events import Event
 from echoink_tui.protocol.requests import TurnRequest
 from echoink_tui.protocol.turn import Turn, replay
 from echoink_tui.store.database import Database
-from echoink_tui.store.history_search import match_expression, searchable
+from echoink_tui.store.history_search import folded, match_expression, matching_turns, searchable
 
 FILE_NAME = "conversations.sqlite"
 _FORMATS = [
     """
     CREATE TABLE conversations (
         id TEXT PRIMARY KEY, kind TEXT NOT NULL, setup TEXT NOT NULL, updated_at REAL NOT NULL,
-        title TEXT NOT NULL DEFAULT '', archived INTEGER NOT NULL DEFAULT 0,
-        context_after INTEGER NOT NULL DEFAULT 0
+        title TEXT NOT NULL, folded_title TEXT NOT NULL,
+        archived INTEGER NOT NULL DEFAULT 0, context_after INTEGER NOT NULL DEFAULT 0
     );
+    CREATE INDEX conversations_by_time ON conversations (archived, updated_at);
     CREATE TABLE turn_numbers (last INTEGER NOT NULL);
     INSERT INTO turn_numbers VALUES (0);
     CREATE TABLE turns (
@@ -53,6 +55,8 @@ _FORMATS = [
     """
 ]
 _LAST = 2**62
+_MOST_WORDS = 32
+_IMAGE_NAME = re.compile(r"[0-9a-f]{32}\.(?:png|jpeg)")
 _SUMMARY = "id, kind, title, setup, updated_at, archived, context_after"
 
 
@@ -68,6 +72,13 @@ class ConversationRecord:
     archived: bool = False
     context_after: int = 0
     """Turns up to this one are history only: no agent is told of them."""
+
+
+@dataclass(frozen=True)
+class Hit:
+    record: ConversationRecord
+    turn_id: str
+    """The newest turn that matches, if one does."""
 
 
 @dataclass(frozen=True)
@@ -97,9 +108,10 @@ class ConversationStore:
 
     def add(self, record: ConversationRecord) -> None:
         self._rows(
-            "INSERT OR IGNORE INTO conversations (id, kind, title, setup, updated_at)"
-            " VALUES (?, ?, ?, ?, ?)",
-            *(record.id, record.kind, record.title, _dump(record.setup), record.updated_at),
+            "INSERT OR IGNORE INTO conversations (id, kind, title, folded_title, setup, updated_at)"
+            " VALUES (?, ?, ?, ?, ?, ?)",
+            *(record.id, record.kind, record.title, folded(record.title)),
+            *(_dump(record.setup), record.updated_at),
         )
 
     def get(self, conversation: str) -> ConversationRecord | None:
@@ -116,28 +128,25 @@ class ConversationStore:
 
     def save(self, record: ConversationRecord) -> None:
         self._rows(
-            "UPDATE conversations SET title = ?, setup = ?, archived = ?, context_after = ?"
-            " WHERE id = ?",
-            *(record.title, _dump(record.setup), record.archived, record.context_after, record.id),
+            "UPDATE conversations SET title = ?, folded_title = ?, setup = ?, archived = ?,"
+            " context_after = ? WHERE id = ?",
+            *(record.title, folded(record.title), _dump(record.setup), record.archived),
+            *(record.context_after, record.id),
         )
 
-    def find(
-        self, query: str = "", *, archived: bool = False, limit: int = -1
-    ) -> list[ConversationRecord]:
-        """Conversations with a turn, newest first, whose title or text matches `query`."""
-        sql = (
+    def search(self, query: str = "", *, archived: bool = False, limit: int = -1) -> list[Hit]:
+        """Conversations with a turn, newest first, whose title or one turn holds every word."""
+        words = folded(query).split()[:_MOST_WORDS]
+        in_text = matching_turns(self._database, query, archived, limit) if words else {}
+        in_title = " AND ".join(["instr(folded_title, ?)"] * len(words)) or "true"
+        rows = self._rows(
             f"SELECT {_SUMMARY} FROM conversations AS c WHERE archived = ?"
+            f" AND (id IN (SELECT value FROM json_each(?)) OR {in_title})"
             " AND EXISTS (SELECT 1 FROM turns WHERE conversation = c.id)"
+            " ORDER BY updated_at DESC, rowid DESC LIMIT ?",
+            *(archived, json.dumps([*in_text]), *words, limit),
         )
-        values: list[object] = [archived]
-        if query := query.strip():
-            sql += (
-                " AND (instr(lower(title), lower(?)) OR id IN (SELECT conversation FROM turns"
-                " WHERE id IN (SELECT rowid FROM turn_text WHERE turn_text MATCH ?)))"
-            )
-            values += [query, match_expression(query) or '""']
-        rows = self._rows(f"{sql} ORDER BY updated_at DESC, rowid DESC LIMIT ?", *values, limit)
-        return [_record(*row) for row in rows]
+        return [Hit(_record(*row), in_text.get(row[0], "")) for row in rows]
 
     def idle_since(self, moment: float) -> list[str]:
         rows = self._rows(
@@ -145,13 +154,14 @@ class ConversationStore:
         )
         return [conversation for (conversation,) in rows]
 
-    def delete(self, conversation: str) -> None:
+    def delete(self, *conversations: str) -> None:
         """Leaves no trace of the text in the file, its index or its log."""
-        had_turns = bool(self.turn_ids(conversation))
-        self._rows("DELETE FROM conversations WHERE id = ?", conversation)
-        if had_turns:
-            self._rows("INSERT INTO turn_text (turn_text) VALUES ('optimize')")
-            self._rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        had_turns = any(map(self.turn_ids, conversations))
+        with self._database.transaction() as connection:
+            connection.executemany("DELETE FROM conversations WHERE id = ?", zip(conversations))
+            if had_turns:
+                connection.execute("INSERT INTO turn_text (turn_text) VALUES ('optimize')")
+        self._rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def next_turn_id(self) -> str:
         return str(self._rows("UPDATE turn_numbers SET last = last + 1 RETURNING last")[0][0])
@@ -223,15 +233,22 @@ class ConversationStore:
         rows = self._rows("SELECT conversation FROM turns WHERE id = ?", turn_id)
         return rows[0][0] if rows else None
 
-    def conversations_naming(self, text: str) -> set[str]:
-        """Those whose turns, queue or draft hold `text` anywhere, as stored."""
+    def images(self, conversation: str | None = None) -> set[str]:
+        """The image copies in the turns, queue and draft of one conversation, or of all."""
+        whose = "conversation = ?" if conversation else "? IS NULL"
         rows = self._rows(
-            "SELECT conversation FROM events JOIN turns ON id = turn WHERE instr(batch, ?1)"
-            " UNION SELECT conversation FROM queue WHERE instr(request, ?1)"
-            " UNION SELECT id FROM conversations WHERE instr(setup, ?1)",
-            text,
+            "SELECT text FROM (SELECT conversation, batch AS text FROM turns JOIN events"
+            " ON id = turn UNION ALL SELECT conversation, request FROM queue"
+            f" UNION ALL SELECT id, setup FROM conversations) WHERE {whose}"
+            " AND instr(text, '\"image/')",
+            conversation,
         )
-        return {conversation for (conversation,) in rows}
+        return {name for (text,) in rows for name in _IMAGE_NAME.findall(text)}
+
+    def prompts(self, conversation: str) -> list[tuple[str, str, float]]:
+        """The id, request and time of each turn that has ended."""
+        sql = "SELECT id || '', prompt, started_at FROM turns WHERE conversation = ? AND ended"
+        return self._rows(f"{sql} ORDER BY id", conversation)
 
     def remove_turns_from(self, conversation: str, turn_id: str) -> None:
         self._rows("DELETE FROM turns WHERE conversation = ? AND id >= ?", conversation, turn_id)
@@ -271,6 +288,9 @@ class ConversationStore:
             "REPLACE INTO sessions SELECT id, ?, ?, ?, ? FROM conversations WHERE id = ?",
             *(agent, session.id, session.cwd, session.seen_turn, conversation),
         )
+
+    def session_ids(self) -> set[str]:
+        return {session for (session,) in self._rows("SELECT id FROM sessions")}
 
     def forget_sessions(self, conversation: str) -> None:
         self._rows("DELETE FROM sessions WHERE conversation = ?", conversation)

@@ -1,9 +1,13 @@
-"""Text and queries in the form that SQLite's full-text index needs for English and CJK alike."""
+"""Full-text search of conversations, for English and CJK alike."""
 
 import re
 import unicodedata
+from itertools import count
+
+from echoink_tui.store.database import Database
 
 _CJK = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f]")
+_TURNS_FOR_EACH_HIT = 8
 
 
 def searchable(text: str) -> str:
@@ -11,7 +15,48 @@ def searchable(text: str) -> str:
     return text if text.isascii() else _CJK.sub(r" \g<0> ", unicodedata.normalize("NFKC", text))
 
 
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def match_expression(query: str) -> str:
     """Every word of `query` must occur, each as the start of a word. Any text is valid."""
     phrases = (re.findall(r"[^\W_]+", searchable(word)) for word in query.split())
-    return " ".join(f'"{" ".join(words)}"*' for words in phrases if words)
+    return " ".join(
+        f'"{" ".join(words)}"' + ("" if _CJK.match(words[-1]) else "*")
+        for words in phrases
+        if words
+    )
+
+
+def matching_turns(database: Database, query: str, archived: bool, limit: int) -> dict[str, str]:
+    """The newest matching turn of each conversation, for at least `limit` of them if it is set.
+
+    The index is read from its newest end, and only as far as needed: a common word costs no
+    more than a rare one.
+    """
+    found: dict[str, str] = {}
+    before = 2**62
+    for page in count():
+        size = limit * _TURNS_FOR_EACH_HIT * 4**page
+        rows = database.rows(
+            "SELECT conversation, turns.id FROM turn_text"
+            " CROSS JOIN turns ON turns.id = turn_text.rowid"
+            " CROSS JOIN conversations ON conversations.id = conversation"
+            " WHERE turn_text MATCH ? AND turn_text.rowid < ? AND archived = ?"
+            " ORDER BY turn_text.rowid DESC LIMIT ?",
+            *(match_expression(query) or '""', before, archived, size),
+        )
+        for conversation, before in rows:
+            found.setdefault(conversation, str(before))
+        if len(rows) != size or len(found) >= limit:
+            break
+    return found
+
+
+def excerpt(text: str, query: str, length: int) -> str:
+    """About `length` characters, from shortly before the first word of `query` that occurs."""
+    words = "|".join(map(re.escape, query.split()))
+    match = re.search(words, text, re.IGNORECASE) if words else None
+    start = max(match.start() - length // 6, 0) if match and match.end() > length // 2 else 0
+    return "…" * bool(start) + text[start : start + 2 * length]

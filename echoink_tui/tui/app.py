@@ -1,9 +1,11 @@
 """The app only composes: it mounts the frame, loads the registrations and routes between them."""
 
 from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from inspect import isawaitable
 from typing import Any, ParamSpec, TypeVar
+from weakref import WeakKeyDictionary
 
 import anyio
 from textual import events
@@ -13,6 +15,7 @@ from textual.screen import Screen
 
 from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.signals import Signal
+from echoink_tui.i18n import _
 from echoink_tui.plaintext import plain
 from echoink_tui.tui.chat.tabs import ChatTabs
 from echoink_tui.tui.look import LookSettings
@@ -27,6 +30,8 @@ from echoink_tui.workspace.workspace import Workspace
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+_task_done: ContextVar[anyio.Event] = ContextVar("task_done")
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,8 @@ class EchoInkApp(App[None]):
         self.loaded = anyio.Event()
         """Set once every screen and feature has registered."""
         self.key_pressed: Signal[[]] = Signal()
+        self.asked_by: WeakKeyDictionary[Screen[Any], anyio.Event] = WeakKeyDictionary()
+        """For each dialog, the end of the task that waits for its result."""
         self._parts: dict[Any, Any] = {}
         self.animation_level = "none"
         workspace.harness.attended = True
@@ -90,19 +97,32 @@ class EchoInkApp(App[None]):
 
         An error is shown and ends nothing else. It may be called from any task on the loop.
         """
+        self.start_work(work, *args, **kwargs)
+
+    def start_work(
+        self, work: Callable[P, Done], *args: P.args, **kwargs: P.kwargs
+    ) -> anyio.Event | None:
+        """`attempt`, giving an event for the end of the task if there is one."""
+        done = anyio.Event()
 
         async def finish(waiting: Awaitable[object]) -> None:
-            with self._context():
-                await waiting
+            _task_done.set(done)
+            try:
+                with self._context():
+                    await waiting
+            finally:
+                done.set()
 
         try:
             with self._context():
                 result = work(*args, **kwargs)
         except EchoInkError as error:
             self.report(error)
-        else:
-            if isawaitable(result):
-                self.workspace.background.start(finish, result)
+            return None
+        if not isawaitable(result):
+            return None
+        self.workspace.background.start(finish, result)
+        return done
 
     def request(self, intent: object) -> None:
         """Hand one of `intents` to the screens that registered for it."""
@@ -118,6 +138,7 @@ class EchoInkApp(App[None]):
             results.append(result)
             closed.set()
 
+        self.asked_by[screen] = _task_done.get(closed)
         self.push_screen(screen, keep)
         await closed.wait()
         return results[0]
@@ -130,13 +151,27 @@ class EchoInkApp(App[None]):
         text = plain(f"{error.cause}\n{error.next_step}".strip())
         self.notify(text, severity="error", markup=False, timeout=10)
 
+    def copy(self, text: str) -> None:
+        self.copy_to_clipboard(text)
+        self.tell(_("Copied."))
+
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and not event.is_forwarded:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             self.key_pressed()
-            if (routed := await self.keys.route(event)) is None:
-                return
-            event = routed
+            await self.keys.take(event)
+        else:
+            await super().on_event(event)
+
+    async def deliver(self, event: events.Event) -> None:
+        """Let Textual handle an event that `keys` has no use for."""
         await super().on_event(event)
+
+    def action_help_quit(self) -> None:
+        """Textual's action for Ctrl+C with nothing selected."""
+        if (pane := self.chats.current) and pane.conversation.is_busy:
+            pane.conversation.stop()
+        else:
+            self.tell(_("{key} quits.").format(key=self.keys.label_for("quit")))
 
     async def _load_registrations(self) -> None:
         await self.workspace.load_features()

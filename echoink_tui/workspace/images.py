@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from echoink_tui.changes.writing import write_file
 from echoink_tui.errors import EchoInkError
+from echoink_tui.harness.conversations import IMAGES_FOLDER
 from echoink_tui.i18n import _
 from echoink_tui.protocol.requests import Attachment
 from echoink_tui.store.home import VaultHome
@@ -17,7 +18,6 @@ ENDINGS = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
 MOST_IMAGES = 8
 _MOST_BYTES = 10 * 2**20
 _LONGEST_EDGE = 1568  # the larger providers scale anything bigger down themselves
-_FOLDER = "images"
 
 
 def image_attachment(home: VaultHome, file: Path, label: str) -> Attachment:
@@ -42,13 +42,9 @@ def image_attachment(home: VaultHome, file: Path, label: str) -> Attachment:
             _("Save it again as PNG or JPEG."),
         ) from error
     data = output.getvalue()
-    copy = private_dir(home.data, _FOLDER) / f"{hashlib.sha256(data).hexdigest()[:32]}.{kind}"
+    copy = private_dir(home.data, IMAGES_FOLDER) / f"{hashlib.sha256(data).hexdigest()[:32]}.{kind}"
     write_private(copy, data)
     return Attachment("image", label, path=str(copy), mime=f"image/{kind}")
-
-
-def stored_images(home: VaultHome) -> list[Path]:
-    return [*(home.data / _FOLDER).glob("*")]
 
 
 def paste_from_clipboard(home: VaultHome) -> list[str]:

@@ -27,7 +27,8 @@ def command(
     from echoink_tui.workspace.records import open_records
 
     with open_records(vault) as store:
-        records = store.find(" ".join(query), archived=archived, limit=limit or -1)
+        hits = store.search(" ".join(query), archived=archived, limit=limit or -1)
+    records = [hit.record for hit in hits]
     if as_json:
         rows = [
             {"id": r.id, "title": r.title, "agent": r.setup.agent, "updated_at": r.updated_at}

@@ -79,16 +79,15 @@ async def reconnect(pane: ChatPane) -> None:
     pane.echoink.tell(_("The agent is connected."))
 
 
-async def rename(pane: ChatPane, title: str | None = "") -> None:
-    title = title or await pane.echoink.ask(AskLine(_("Rename"), pane.conversation.title))
-    if title and title.strip():
-        pane.conversation.amend(title=title.strip())
+async def rename(pane: ChatPane, title: str = "") -> None:
+    from echoink_tui.tui.history import actions
+
+    await actions.rename(pane.echoink, pane.conversation.id, title)
 
 
 def copy_answer(pane: ChatPane) -> None:
     if turn := pane.transcript.current_turn:
-        pane.echoink.copy_to_clipboard(turn.answer)
-        pane.echoink.tell(_("Copied."))
+        pane.echoink.copy(turn.answer)
 
 
 async def show_beside(pane: ChatPane) -> None:

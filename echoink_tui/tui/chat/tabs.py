@@ -85,7 +85,7 @@ class ChatTabs:
         if tab := self._app.tabs.get(conversation.id):
             return tab
         tab = Tab(conversation.id, "", partial(self._new_pane, conversation))
-        tab.on_close = partial(self._close, tab, conversation)
+        tab.on_close = partial(self._close, conversation)
         self.track(tab, conversation)
         return self._app.tabs.add(tab)
 
@@ -114,6 +114,12 @@ class ChatTabs:
             await self.open_new()
         await self._app.tabs.remove_tab(tab)
 
+    async def dismiss(self, conversation: Conversation) -> None:
+        """Take a conversation off the screen, without asking."""
+        self._leave_side(conversation)
+        if tab := self._app.tabs.get(conversation.id):
+            await self.forget(tab)
+
     def _new_pane(self, conversation: Conversation) -> ChatPane:
         self._leave_side(conversation)
         return ChatPane(conversation)
@@ -123,7 +129,7 @@ class ChatTabs:
         if isinstance(side.content, ChatPane) and side.content.conversation is conversation:
             self._app.attempt(side.action_close)
 
-    async def _close(self, tab: Tab, conversation: Conversation) -> None:
+    async def _close(self, conversation: Conversation) -> None:
         from echoink_tui.tui.shell.dialog import Confirm
 
         setup = conversation.setup
@@ -136,12 +142,11 @@ class ChatTabs:
             message = _("It has a message that was not sent, which will be lost.")
         if message and not await self._app.ask(Confirm(_("Close this tab?"), message, _("close"))):
             return
-        self._leave_side(conversation)
-        await self.forget(tab)
+        await self.dismiss(conversation)
         await self._conversations.close(conversation)
         store, call = self._app.workspace.harness.store, self._app.workspace.background.call
         if not await call(store.turn_ids, conversation.id):
-            await call(store.delete, conversation.id)
+            await self._conversations.delete(conversation.id)
 
     def _save(self) -> None:
         deck, live = self._app.tabs, self._conversations.live

@@ -20,16 +20,28 @@ from echoink_tui.tui.styles import stylesheet
 T = TypeVar("T")
 
 
+class LineInput(Input):
+    async def _on_key(self, event: events.Key) -> None:
+        # Left to bubble up to the app, a Backspace would act after the keys that follow it.
+        if event.key == "backspace":
+            event.stop()
+            event.prevent_default()
+            self.action_delete_left()
+
+
 class Dialog(ModalScreen[T | None]):
     """A titled frame around `body()`. Esc, or a click outside, closes it with None."""
 
     DEFAULT_CSS = stylesheet(__file__)
     AUTO_FOCUS = "*"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", show=False)]
+    FILLS_THE_SCREEN: ClassVar[bool] = False
+    """For a long list: the frame keeps one size, whatever is in it."""
 
     def __init__(self, heading: str, *, danger: bool = False) -> None:
         super().__init__()
         self.frame = Vertical(classes="frame -danger" if danger else "frame")
+        self.frame.set_class(self.FILLS_THE_SCREEN, "-filling")
         self.frame.border_title = Content(one_line(heading))
 
     def body(self) -> Iterable[Widget]:
@@ -75,7 +87,7 @@ class Confirm(Dialog[bool]):
 class AskLine(Dialog[str]):
     def __init__(self, heading: str, value: str = "", hint: str = "", *, secret: bool = False):
         super().__init__(heading)
-        self._input = Input(one_line(value), password=secret)
+        self._input = LineInput(one_line(value), password=secret)
         self._hint = hint
 
     def body(self) -> Iterable[Widget]:
@@ -91,7 +103,7 @@ class AskLine(Dialog[str]):
 
 
 class AskText(Dialog[str]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "save", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "save")]
 
     def __init__(self, heading: str, text: str = "", hint: str = "") -> None:
         super().__init__(heading)
@@ -114,10 +126,14 @@ class AskText(Dialog[str]):
 class ShowText(Dialog[None]):
     def __init__(self, heading: str, text: str | Content) -> None:
         super().__init__(heading)
-        self._text = text if isinstance(text, Content) else Content(plain(text))
+        self._view = Static(classes="message")
+        self.show(text)
+
+    def show(self, text: str | Content) -> None:
+        self._view.update(text if isinstance(text, Content) else Content(plain(text)))
 
     def body(self) -> Iterable[Widget]:
-        yield VerticalScroll(Static(self._text, classes="message"), classes="scrolling")
+        yield VerticalScroll(self._view, classes="scrolling")
         yield PieceLine(
             key_piece("↑↓", _("scroll")), key_piece("esc", _("close"), self.action_cancel)
         )

@@ -51,6 +51,22 @@ async def show_help(app: EchoInkApp) -> None:
     await app.ask(ShowText(_("Help"), Content("\n").join(lines[:-1])))
 
 
+class _ThemePicker(Picker[str]):
+    def show_highlighted(self, item: Item[str] | None) -> None:
+        if item and self.is_active:
+            self.app.theme = item.value
+
+
+async def pick_theme(app: EchoInkApp) -> str | None:
+    """Each theme is shown while it is highlighted."""
+    before = app.theme
+    names = sorted(app.available_themes, key=lambda name: (not name.startswith("echoink"), name))
+    items = [Item(name, name, is_current=name == before) for name in names]
+    picked = await app.ask(_ThemePicker(_("Theme"), items))
+    app.theme = picked or before
+    return picked
+
+
 def _local_entries(app: EchoInkApp) -> list[Entry]:
     entries: dict[str, Entry] = {}
     for key, (node, binding, *_rest) in app.keys.of_focused().items():

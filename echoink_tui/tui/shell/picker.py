@@ -2,19 +2,22 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Input, OptionList
+from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line
-from echoink_tui.tui.shell.dialog import Dialog
+from echoink_tui.tui.shell.dialog import Dialog, LineInput
 
 T = TypeVar("T")
+
+_MOST_ROWS = 300
+_WIDEST_COLUMN = 32
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,31 @@ class Item(Generic[T]):
     aside: str = ""
     """At the right edge, such as a key."""
     is_current: bool = False
+
+
+class _Rows(OptionList, can_focus=False):
+    """Draws items to fit its width. The focus stays in the query box."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._items: Sequence[Item[Any]] = ()
+        self._when_empty = ""
+        self._drawn_width = 0
+
+    def show(self, items: Sequence[Item[T]], index: int, when_empty: str) -> None:
+        self._items, self._when_empty = items, when_empty
+        self._drawn_width = self.size.width
+        width = (self._drawn_width or min(80, self.app.size.width - 8)) - 1
+        marks = any(item.is_current for item in items)
+        column = max((Content(item.label).cell_length for item in items if item.detail), default=0)
+        column = min(column, _WIDEST_COLUMN)
+        rows = [Option(_row(item, width, marks, column)) for item in items]
+        self.set_options(rows or [Option(Content(f" {one_line(when_empty)}"), disabled=True)])
+        self.highlighted = min(index, len(rows) - 1) if rows else None
+
+    def on_resize(self) -> None:
+        if self.size.width != self._drawn_width and self._items:
+            self.show(self._items, self.highlighted or 0, self._when_empty)
 
 
 class Picker(Dialog[T]):
@@ -45,12 +73,13 @@ class Picker(Dialog[T]):
     ) -> None:
         """`typed` makes one more item of the text itself, for values that are not listed."""
         super().__init__(heading)
-        self.query_box = Input(placeholder=placeholder or _("Type to filter"))
+        self.query_box = LineInput(
+            placeholder=placeholder or _("Type to filter"), select_on_focus=False
+        )
         self.shown: Sequence[Item[T]] = []
         self._items = items
         self._typed = typed
-        self._list = OptionList()
-        self._list.can_focus = False
+        self._list = _Rows()
         self._shown_for: str | None = None
 
     @property
@@ -71,17 +100,32 @@ class Picker(Dialog[T]):
             if all(word in f"{item.label} {item.detail}".casefold() for word in words)
         ]
         found.sort(key=lambda item: _distance(item.label.casefold(), query.casefold().strip()))
+        del found[_MOST_ROWS:]
         return [*found, self._typed(query.strip())] if self._typed and words else found
 
+    def when_empty(self) -> str:
+        return _("Nothing found.")
+
+    def show_highlighted(self, item: Item[T] | None) -> None:
+        """Override it to say more of the item than its row does."""
+
+    def choose(self) -> None:
+        """What Enter and a click do."""
+        if item := self.highlighted:
+            self.finish(item.value)
+
     async def search(self) -> None:
-        query = self._shown_for = self.query_box.value
-        self.shown = await self.matching(query)
-        width = min(84, self.app.size.width * 96 // 100) - 5
-        marks = any(item.is_current for item in self.shown)
-        rows = [Option(_row(item, width, marks)) for item in self.shown]
-        self._list.set_options(rows or [Option(Content(f" {_('Nothing found.')}"), disabled=True)])
-        current = (n for n, item in enumerate(self.shown) if item.is_current and not query)
-        self._list.highlighted = next(current, 0) if rows else None
+        """Fill the list again. For the same query, the same row stays highlighted."""
+        query = self.query_box.value
+        kept = self._list.highlighted if query == self._shown_for else None
+        self._shown_for = query
+        shown = await self.matching(query)
+        if query == self._shown_for:
+            current = (n for n, item in enumerate(shown) if item.is_current and not query)
+            self.shown = shown
+            self._list.show(shown, next(current, 0) if kept is None else kept, self.when_empty())
+            if not shown:
+                self.show_highlighted(None)
 
     async def on_mount(self) -> None:
         await self.search()
@@ -95,8 +139,10 @@ class Picker(Dialog[T]):
         self.on_option_list_option_selected()
 
     def on_option_list_option_selected(self) -> None:
-        if item := self.highlighted:
-            self.finish(item.value)
+        self.choose()
+
+    def on_option_list_option_highlighted(self) -> None:
+        self.show_highlighted(self.highlighted)
 
     async def action_move(self, how: str) -> None:
         await self.on_input_changed()
@@ -109,12 +155,15 @@ def _distance(label: str, query: str) -> int:
     return 1 if f" {query}" in f" {label}" else 2 if query in label else 3
 
 
-def _row(item: Item[T], width: int, marks: bool) -> Content:
+def _row(item: Item[T], width: int, marks: bool, column: int) -> Content:
     mark = ("● " if item.is_current else "  ") if marks else ""
-    aside = Content.styled(f" {one_line(item.aside)}", "$text-primary")
+    aside = Content.styled(f" {one_line(item.aside)}", "$text-primary not bold")
+    aside = aside.truncate(width // 2, ellipsis=True)
+    label = Content(one_line(item.label))
+    gap = " " * (2 + max(column - label.cell_length, 0))
     text = Content.assemble(
         (f" {mark}", "$text-primary"),
-        one_line(item.label),
-        (f"  {one_line(item.detail)}" if item.detail else "", "$text-muted not bold"),
+        label,
+        (gap + one_line(item.detail) if item.detail else "", "$text-muted not bold"),
     )
-    return text.truncate(max(width - aside.cell_length, 8), ellipsis=True, pad=True) + aside
+    return text.truncate(width - aside.cell_length, ellipsis=True, pad=True) + aside

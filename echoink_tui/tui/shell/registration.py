@@ -116,15 +116,16 @@ def _close_side(app: EchoInkApp) -> Done:
 
 def _toggle_theme(app: EchoInkApp) -> Done:
     other = LIGHT if app.current_theme.dark else DARK
-    return app.workspace.update_settings(LookSettings, theme=other.name)
+    return _keep_theme(app, other.name)
 
 
 async def _pick_theme(app: EchoInkApp) -> None:
-    from echoink_tui.tui.shell.picker import Item, Picker
+    from echoink_tui.tui.shell.palette import pick_theme
 
-    names = sorted(
-        app.available_themes, key=lambda name: (name not in (DARK.name, LIGHT.name), name)
-    )
-    items = [Item(name, name, is_current=name == app.theme) for name in names]
-    if name := await app.ask(Picker(_("Theme"), items)):
-        await app.workspace.update_settings(LookSettings, theme=name)
+    if name := await pick_theme(app):
+        await _keep_theme(app, name)
+
+
+async def _keep_theme(app: EchoInkApp, name: str) -> None:
+    for_vault = app.workspace.settings.is_overridden(LookSettings, "theme")
+    await app.workspace.update_settings(LookSettings, for_vault=for_vault, theme=name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from textual import events
 from textual.content import Content
@@ -24,6 +25,15 @@ def piece(text: str, style: str = "", on_click: Callable[[], Done] | None = None
 def key_piece(key: str, label: str, on_click: Callable[[], Done] | None = None) -> Piece:
     content = Content.assemble((key, "bold $text-primary"), (f" {label}  ", "$text-muted"))
     return Piece(content, on_click)
+
+
+def choice_pieces(labels: Sequence[str], chosen: int, choose: Callable[[int], Done]) -> list[Piece]:
+    """A row of small tabs."""
+    styles = ("$text-muted", "bold underline $text-primary")
+    return [
+        Piece(Content.assemble(" ", (label, styles[n == chosen]), "  "), partial(choose, n))
+        for n, label in enumerate(labels)
+    ]
 
 
 def width_of(pieces: Sequence[Piece]) -> int:

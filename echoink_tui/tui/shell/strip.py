@@ -29,9 +29,8 @@ class TabStrip(PieceLine):
         super().__init__()
         self._deck = deck
         self._is_demo = is_demo
-        home = Path.home()
-        inside = vault.is_relative_to(home)
-        self._place = one_line(str("~" / vault.relative_to(home)) if inside else vault.name)
+        at_home = vault.is_relative_to(Path.home())
+        self._place = short_path(vault) if at_home else one_line(vault.name)
         deck.changed.listen(self.refresh)
 
     def lay_out(self, width: int) -> Sequence[Piece]:
@@ -66,3 +65,8 @@ class TabStrip(PieceLine):
         if tab.closable:
             pieces.append(piece("× ", f"$text-muted {lit}", partial(deck.close, tab)))
         return pieces
+
+
+def short_path(path: Path) -> str:
+    home = Path.home()
+    return one_line(str("~" / path.relative_to(home) if path.is_relative_to(home) else path))

@@ -7,7 +7,13 @@ from functools import partial
 import anyio
 
 from echoink_tui.backends.session import SessionSpec
+from echoink_tui.errors import EchoInkError
+from echoink_tui.harness.commands import SlashCommand
+from echoink_tui.harness.conversations import IMAGES_FOLDER
+from echoink_tui.harness.run import TurnRun
 from echoink_tui.harness.titles import name_conversation
+from echoink_tui.i18n import N_, _
+from echoink_tui.protocol.events import NoticeRaised
 from echoink_tui.protocol.requests import TurnRequest
 from echoink_tui.store.privacy import PrivacySettings
 from echoink_tui.store.settings import SettingsError
@@ -15,12 +21,16 @@ from echoink_tui.workspace.workspace import Workspace
 
 _DAY = 24 * 3600
 _SETTINGS_POLL_SECONDS = 1
+_TIDYING_DELAY_SECONDS = 60
+_TRIES_FOR_COMMANDS = 20
 
 
 def register(workspace: Workspace) -> None:
     workspace.harness.session_hooks.append(partial(_deny_private_notes, workspace))
-    workspace.conversations.deletion_hooks.append(partial(_delete_images, workspace))
-    for service in (_give_titles, _delete_old, _follow_settings):
+    workspace.harness.commands.add(
+        SlashCommand("compact", N_("Shorten the agent's context"), _compact)
+    )
+    for service in (_give_titles, _delete_old, _drop_unused_images, _follow_settings):
         workspace.services.append(partial(service, workspace))
 
 
@@ -38,16 +48,22 @@ async def _deny_private_notes(
     return replace(spec, unreadable=tuple(workspace.root / path for path in sorted(paths)))
 
 
-async def _delete_images(workspace: Workspace, conversation_id: str, _turns: object) -> None:
-    from echoink_tui.workspace.images import stored_images
-
-    def delete() -> None:
-        store = workspace.harness.store
-        for image in stored_images(workspace.home):
-            if store.conversations_naming(image.name) == {conversation_id}:
-                image.unlink(missing_ok=True)
-
-    await workspace.background.call(delete)
+async def _compact(run: TurnRun, _text: str) -> None:
+    agent = run.conversation.agent
+    await agent.connect(run.request)
+    # An agent lists its commands a moment after its session opens.
+    for _try in range(_TRIES_FOR_COMMANDS):
+        if agent.link.offer.commands:
+            break
+        await anyio.sleep(0.05)
+    if "compact" not in agent.link.offer.abilities:
+        raise EchoInkError(
+            _("This agent cannot shorten its context."),
+            _("Use /fork: the new conversation starts from a short account of this one."),
+        )
+    await run.ask_agent()
+    if run.outcome == "completed" and not run.turn.answer:
+        run.emit(NoticeRaised(_("The agent has shortened its context.")))
 
 
 async def _give_titles(workspace: Workspace) -> None:
@@ -57,11 +73,23 @@ async def _give_titles(workspace: Workspace) -> None:
 
 
 async def _delete_old(workspace: Workspace) -> None:
+    """Once a start, so that a slip in the settings can be put right before it costs anything."""
+    conversations, call = workspace.conversations, workspace.background.call
     if (days := workspace.harness.chat_settings.history_days) > 0:
-        store, conversations = workspace.harness.store, workspace.conversations
-        for old in await workspace.background.call(store.idle_since, time.time() - days * _DAY):
-            if old not in conversations.live:
-                await conversations.delete(old)
+        idle = await call(workspace.harness.store.idle_since, time.time() - days * _DAY)
+        if old := [name for name in idle if name not in conversations.live]:
+            await conversations.delete(*old)
+
+
+async def _drop_unused_images(workspace: Workspace) -> None:
+    """Those that were attached and removed again."""
+
+    def old_copies() -> set[str]:
+        copies = (workspace.home.data / IMAGES_FOLDER).glob("*")
+        return {copy.name for copy in copies if copy.stat().st_mtime < time.time() - _DAY}
+
+    await anyio.sleep(_TIDYING_DELAY_SECONDS)
+    await workspace.conversations.drop_images(await anyio.to_thread.run_sync(old_copies))
 
 
 async def _follow_settings(workspace: Workspace) -> None:

@@ -1,0 +1,1 @@
+"""Past conversations: finding them, and all that can be done with one."""

@@ -1,0 +1,1 @@
+"""The searchable screen over the settings file."""
