@@ -28,6 +28,8 @@ class Item(Generic[T]):
     aside: str = ""
     """At the right edge, such as a key."""
     is_current: bool = False
+    draw: Callable[[int], Content] | None = None
+    """Draws the row for a width, in place of the usual one."""
 
 
 class _Rows(OptionList, can_focus=False):
@@ -156,6 +158,8 @@ def _distance(label: str, query: str) -> int:
 
 
 def _row(item: Item[T], width: int, marks: bool, column: int) -> Content:
+    if item.draw:
+        return item.draw(width)
     mark = ("● " if item.is_current else "  ") if marks else ""
     aside = Content.styled(f" {one_line(item.aside)}", "$text-primary not bold")
     aside = aside.truncate(width // 2, ellipsis=True)
