@@ -88,6 +88,8 @@ def measure(options: argparse.Namespace) -> Samples:
     with socket.socket() as refusing:  # Bound but never listening, so it refuses.
         refusing.bind(("127.0.0.1", 0))
         proxy = f"http://127.0.0.1:{refusing.getsockname()[1]}"
+        # Not counted: it leaves the bytecode that an installer would have written.
+        attempt("start", Job(clients[OURS], options, proxy, now() + options.limit))
         for scenario in options.only:
             limit = options.limit * _LIMIT_FACTORS.get(scenario, 1)
             for name, command in list(clients.items()) * options.rounds:

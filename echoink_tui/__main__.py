@@ -1,5 +1,5 @@
 """`python -m echoink_tui`, the same as `echoink`."""
 
-from echoink_tui.cli.main import main
+from echoink_tui.cli.entry import main
 
-main(prog_name="echoink")
+main()

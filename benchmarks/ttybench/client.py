@@ -180,12 +180,12 @@ class Client:
         self.ending(0)
         self.settle()
 
-    def send(self, size: int, rate: int, tools: int, number: int) -> float:
+    def send(self, size: int, rate: int, tools: int, number: int, pause: bool = False) -> float:
         """Type a prompt and press Enter; return when the accepted Enter was pressed."""
         prompt = f"go {size} {rate} {tools} {number}"
         self.terminal.write(prompt)
         self.see(prompt)
-        if self.job.has_own_agent:
+        if pause or self.job.has_own_agent:
             self.pause(0.2)  # These take an Enter right after fast typing as part of a paste.
         while True:
             pressed = now()

@@ -28,7 +28,7 @@ def run_start(job: Job, row: Row) -> None:
         with launch(job, warm=False, root=root) as client:
             row["relaunch_s"] = client.first_echo()
             # An echo can come before a client is ready, so also time a message sent right then.
-            client.send(300, 0, 0, 1)
+            client.send(300, 0, 0, 1, pause=True)  # The same pause for every client.
             shown = client.ending(1)
             row["answer_s"] = LOST if shown is None else shown - client.launched_at
 

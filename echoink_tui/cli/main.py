@@ -1,6 +1,5 @@
 """The `echoink` command. A subcommand is imported only when it is called."""
 
-import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -8,19 +7,17 @@ from typing import Any
 import click
 
 from echoink_tui import __version__
+from echoink_tui.cli.entry import CANCELLED, command_names, names_no_command
 from echoink_tui.errors import EchoInkError, first_error
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import plain
 
-_COMMANDS = os.path.join(os.path.dirname(__file__), "commands")
 _DEFAULT = "open"
-CANCELLED = 130
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        files = map(os.path.splitext, os.listdir(_COMMANDS))
-        return sorted(name for name, ending in files if ending == ".py" and name[0] != "_")
+        return command_names()
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
@@ -29,8 +26,7 @@ class _Commands(click.Group):
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ours = (*self.list_commands(ctx), "-h", "--help", "--version")
-        if not ctx.resilient_parsing and (not args or args[0] not in ours):
+        if not ctx.resilient_parsing and names_no_command(args):
             args = [_DEFAULT, *args]
         return super().parse_args(ctx, args)
 
@@ -55,5 +51,7 @@ class _Commands(click.Group):
     help=_("Put your own CLI agents to work on a Markdown vault. With no command, open the app."),
 )
 @click.version_option(__version__, message="echoink %(version)s")
-def main() -> None:
-    pass
+@click.pass_context
+def main(ctx: click.Context) -> None:
+    if ctx.obj:  # The early screen must be gone before an error is printed.
+        ctx.call_on_close(ctx.obj.close)

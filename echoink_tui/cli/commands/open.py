@@ -34,5 +34,6 @@ async def _open(vault: Path, agent: str | None, agent_command: str | None, demo:
     from echoink_tui.workspace.workspace import open_workspace
 
     async with open_workspace(vault, agent_command=agent_command, load_features=False) as workspace:
+        early = click.get_current_context().obj
         agent = chosen_agent(agent, agent_command, workspace.catalog.names())
-        return await run_app(workspace, Start(agent, demo))
+        return await run_app(workspace, Start(agent, demo), early)

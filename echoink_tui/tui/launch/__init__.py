@@ -1,0 +1,1 @@
+"""From the first instant of the process to the first frame, on a POSIX terminal."""
