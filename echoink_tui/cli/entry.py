@@ -1,4 +1,4 @@
-"""Where the process starts. If the app is wanted, something to type into is up before any import."""
+"""Where the process starts. For the app, something to type into is up before any import."""
 
 import gc
 import os

@@ -27,7 +27,7 @@ class TerminalDriver(LinuxDriver):
             self.attrs_before, TerminalDriver.early = early.original_modes, None
 
     def write(self, data: str) -> None:
-        """At once: a writing thread would queue up stale frames on a slow link, ahead of an echo."""
+        """At once: on a slow link, a writing thread would queue stale frames ahead of an echo."""
         if self.early and data == ENTER_SCREEN:
             return  # Entering it again would blank it until the first frame.
         rest = memoryview(data.encode(errors="replace"))
