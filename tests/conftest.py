@@ -6,6 +6,8 @@ from hypothesis import HealthCheck, settings
 from echoink_tui.i18n import choose_language
 from tests.support.agent import ScriptedAgent
 
+pytest_plugins = ["tests.real.fixtures"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -7,7 +7,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from echoink_tui.backends.profile import Profile
+from echoink_tui.backends.profiles.claude import CLAUDE
 from echoink_tui.backends.profiles.codex import CODEX
+from echoink_tui.backends.profiles.gemini import GEMINI
+from echoink_tui.backends.profiles.hermes import HERMES
+from echoink_tui.backends.profiles.opencode import OPENCODE
 from echoink_tui.backends.profiles.others import BUILTIN, COPILOT, GROK
 from echoink_tui.backends.programs import find_program
 from echoink_tui.backends.session import AgentError
@@ -18,7 +22,9 @@ from echoink_tui.store.settings import Section, Settings
 
 CUSTOM = "custom"
 """The name of the agent that `--agent-command` gives."""
-KNOWN = {profile.name: profile for profile in (CODEX, COPILOT, GROK)}
+KNOWN = {
+    profile.name: profile for profile in (CODEX, OPENCODE, HERMES, CLAUDE, GEMINI, COPILOT, GROK)
+}
 SECTIONS: list[type[Section]] = [
     AgentsSettings,
     *(profile.settings for profile in KNOWN.values() if profile.settings),

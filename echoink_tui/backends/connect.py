@@ -6,10 +6,12 @@ from contextlib import asynccontextmanager
 import anyio
 
 from echoink_tui.backends import troubles
+from echoink_tui.backends.acp.session import AcpSession
 from echoink_tui.backends.catalog import AgentCatalog
+from echoink_tui.backends.codex.session import CodexSession
 from echoink_tui.backends.line import Line
 from echoink_tui.backends.process import agent_process
-from echoink_tui.backends.profile import Hold, Profile
+from echoink_tui.backends.profile import Hold, Profile, Start
 from echoink_tui.backends.programs import path_for
 from echoink_tui.backends.rpc import open_peer
 from echoink_tui.backends.session import Host, Session, SessionSpec
@@ -19,10 +21,8 @@ from echoink_tui.backends.session import Host, Session, SessionSpec
 async def open_session(
     catalog: AgentCatalog, spec: SessionSpec, host: Host, resume: str | None = None
 ) -> AsyncIterator[Session]:
-    from echoink_tui.backends.acp.session import AcpSession
-
     async with open_line(catalog, spec, host) as (line, hold):
-        session = AcpSession(line, hold)
+        session = CodexSession(line) if line.profile.protocol == "codex" else AcpSession(line, hold)
         await session.open(resume)
         yield session
 
@@ -50,6 +50,11 @@ def _prepare(
     if program is None:
         raise troubles.missing(profile, settings.path or profile.command[0])
     environment |= {"PATH": path_for(program, environment.get("PATH", "")), "PWD": str(spec.cwd)}
-    hold = profile.hold(spec, settings, environment) if profile.hold else Hold()
-    command = [program, *hold.arguments, *profile.command[1:], *settings.arguments]
+    hold = profile.hold(Start(spec, program, settings, environment)) if profile.hold else Hold()
+    command = [
+        *(hold.launcher or [program]),
+        *hold.arguments,
+        *profile.command[1:],
+        *settings.arguments,
+    ]
     return command, environment | dict(hold.environment), hold

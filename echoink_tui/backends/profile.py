@@ -13,6 +13,8 @@ from echoink_tui.protocol.requests import PERMISSIONS, Permission
 class Hold:
     """What keeps an agent to a `SessionSpec`."""
 
+    launcher: tuple[str, ...] = ()
+    """What to run in place of the program."""
     arguments: tuple[str, ...] = ()
     """They come straight after the program."""
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -21,12 +23,16 @@ class Hold:
     meta: Mapping[str, Any] = field(default_factory=dict)
     """`_meta` of the request that opens the session."""
     carries_instructions: bool = False
-    proof: str = ""
-    """What the agent must have printed on stderr before it gets a prompt."""
 
 
-Holder = Callable[[SessionSpec, Any, Mapping[str, str]], Hold]
-"""Gets the agent's own settings section and its environment. It may block on the disk."""
+@dataclass(frozen=True)
+class Start:
+    """An agent that is about to be started."""
+
+    spec: SessionSpec
+    program: str
+    settings: AgentSettings
+    environment: Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -36,8 +42,8 @@ class Profile:
     command: tuple[str, ...]
     protocol: Literal["acp", "codex"] = "acp"
     settings: type[AgentSettings] | None = None
-    hold: Holder | None = None
-    """Without one, we can only answer what the agent chooses to ask."""
+    hold: Callable[[Start], Hold] | None = None
+    """It may block on the disk. Without one, we can only answer what the agent chooses to ask."""
     levels: tuple[Permission, ...] = PERMISSIONS
     asks_at_full: bool = True
     """Whether every command still comes to us at `full`, so that the blocklist holds."""
@@ -52,8 +58,8 @@ class Profile:
     """None: as the agent says."""
     compact_command: bool = False
     """`/compact` works although the agent doesn't list it."""
-    unsafe_commands: tuple[str, ...] = ()
-    """Its own slash commands that would undo the hold."""
+    hidden_commands: tuple[str, ...] = ()
+    """Its own slash commands that would go behind the harness's back."""
     steer_command: str = ""
     usage_is_cumulative: bool = False
     stop_wedges: bool = False

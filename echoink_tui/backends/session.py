@@ -47,6 +47,8 @@ class SessionSpec:
     """Added to the system prompt, or to the first prompt where the agent has no such thing."""
     mcp_servers: tuple[McpServer, ...] = ()
     extra_folders: tuple[Path, ...] = ()
+    export_folders: tuple[Path, ...] = ()
+    """The agent may write there, but not read."""
     unreadable: tuple[Path, ...] = ()
     """Files for the agent's deny rules, where it has any."""
     trusts_project_files: bool = False
@@ -119,3 +121,6 @@ class Session(Protocol):
 
     async def account(self) -> Sequence[str]:
         """Lines about the account and its usage limits, as far as the agent tells."""
+
+    async def archive(self) -> None:
+        """Take the session off the agent's own list, where it can. Call it last."""

@@ -10,11 +10,11 @@ from echoink_tui.plaintext import plain
 from echoink_tui.store.redaction import redacted
 
 _SIGNS: dict[Trouble, str] = {
-    "limit": r"\b429\b|quota|rate.?limit|usage.?limit|too many requests|credit balance|billing",
+    "limit": r"\b429\b|quota|rate.?limit|(usage|spend).?limit|too many requests|credit balance|billing",
     "login": r"\b401\b|unauthori[sz]ed|unauthenticated|authentication|not (logged|signed) in"
     r"|(invalid|incorrect|missing).{0,12}api.?key",
-    "network": r"proxy|websocket|ECONN|ENOTFOUND|EAI_AGAIN|connection (refused|reset|error|failed)"
-    r"|error sending request|stream disconnected|fetch failed|(unable|failed) to connect",
+    "network": r"proxy|websocket|ECONN|ENOTFOUND|EAI_AGAIN|connection.?(refused|reset|error|failed)"
+    r"|error sending request|stream.?disconnected|fetch failed|(unable|failed) to connect",
 }
 _MESSAGE_CHARACTERS = 600
 _STDERR_LINES = 6
@@ -61,6 +61,11 @@ def silence(profile: Profile, seconds: float, stderr: bytes) -> AgentError:
         _("Send the message again. If the agent needs longer, raise the timeouts in Settings."),
         "timeout",
     )
+
+
+def logged_out(profile: Profile) -> AgentError:
+    cause = _("{agent} is not logged in.").format(agent=profile.title)
+    return AgentError(cause, _next_step(profile, "login", ""), "login")
 
 
 def refused(profile: Profile) -> AgentError:

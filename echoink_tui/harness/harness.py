@@ -101,6 +101,7 @@ class Harness:
             request.mode,
             instructions(self.chat_settings, request, self.home.root),
             extra_folders=tuple(map(Path, request.extra_folders)),
+            export_folders=tuple(map(Path, request.export_folders)),
             conversation=conversation,
             ephemeral=not self.chat_settings.keep_history,
         )

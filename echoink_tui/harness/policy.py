@@ -29,7 +29,6 @@ def judge(
     call: ToolCall,
     spec: SessionSpec,
     *,
-    export_folders: Sequence[str] = (),
     blocked_commands: Sequence[str] = (),
     habits: Container[str] = (),
 ) -> Verdict:
@@ -38,7 +37,7 @@ def judge(
     named = [spec.cwd / path for path in (*call.paths, *(diff.path for diff in call.diffs))]
     paths = [Path(os.path.realpath(path)) for path in named]
     if call.kind in _READS and not call.diffs:
-        hidden = [*map(Path, export_folders), *spec.unreadable]
+        hidden = [*spec.export_folders, *spec.unreadable]
         if any(_is_inside(path, hidden) for path in paths):
             return Verdict("deny", _("Agents may not read that file."))
         return Verdict("allow")
@@ -48,7 +47,7 @@ def judge(
         return Verdict("deny", _("This turn is read-only."))
     habit = f"{call.kind} {call.cwd} {call.command or call.title}"
     if call.kind in _WRITES and not call.command:
-        writable = [spec.cwd, *spec.extra_folders, *map(Path, export_folders)]
+        writable = [spec.cwd, *spec.extra_folders, *spec.export_folders]
         if not paths:
             return Verdict("ask")
         if not all(_is_inside(path, writable) for path in paths):

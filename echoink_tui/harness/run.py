@@ -73,7 +73,6 @@ class TurnRun:
             lambda: judge(
                 call,
                 spec,
-                export_folders=self.request.export_folders,
                 blocked_commands=self.harness.chat_settings.blocked_commands,
                 habits=habits,
             )

@@ -46,10 +46,6 @@ class AcpSession:
     def usable(self) -> bool:
         return self._line.peer.is_alive and not self._wedged
 
-    @property
-    def greeting(self) -> Json:
-        return self._greeting
-
     async def open(self, resume: str | None) -> None:
         request = self._line.request
         with self._line.explaining(_NEEDS_LOGIN):
@@ -101,7 +97,9 @@ class AcpSession:
             if command := self._profile.steer_command:
                 await self._request("session/prompt", prompt=[_text(f"{command} {text}")])
             else:
-                await self._request("_session/steering", prompt=[_text(text)])
+                # Or it would start a turn of its own, if ours has just ended.
+                meta = {"steering": {"idleBehavior": "promptRequired"}}
+                await self._request("_session/steering", prompt=[_text(text)], _meta=meta)
 
     async def list_sessions(self) -> Sequence[NativeSummary]:
         with self._line.explaining():
@@ -109,6 +107,9 @@ class AcpSession:
 
     async def account(self) -> Sequence[str]:
         return [_("Not logged in")] if self._login_state == "unauthenticated" else []
+
+    async def archive(self) -> None:
+        """ACP version 1 has no archive."""
 
     @property
     def _takes_images(self) -> bool:
@@ -197,7 +198,7 @@ class AcpSession:
                 self._turn.update(update)
 
     def _all_commands(self) -> tuple[AgentCommand, ...]:
-        listed = tuple(c for c in self._commands if c.name not in self._profile.unsafe_commands)
+        listed = tuple(c for c in self._commands if c.name not in self._profile.hidden_commands)
         if self._profile.compact_command and all(c.name != "compact" for c in listed):
             return (*listed, AgentCommand("compact", _("Shorten the agent's context")))
         return listed

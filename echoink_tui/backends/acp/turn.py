@@ -33,8 +33,8 @@ class AcpTurn:
                 self._say(_text(update["content"]))
             case "agent_thought_chunk":
                 self._host.emit(ev.ThoughtArrived(_text(update["content"])))
-            case "tool_call" | "tool_call_update":
-                self.opening = ""
+            case "tool_call" | "tool_call_update" as kind:
+                self.opening = "" if kind == "tool_call" else self.opening
                 self._host.emit(ev.ToolUpdated(self.calls.merge(update)))
             case "plan":
                 self._host.emit(ev.PlanUpdated(tuple(map(_plan_entry, update["entries"]))))
@@ -65,6 +65,8 @@ class AcpTurn:
     def _say(self, text: str) -> None:
         if self._profile.chatter and re.match(self._profile.chatter, text):
             return
+        if not self.opening:
+            text = text.lstrip("\n")
         if len(self.opening) < _OPENING_CHARACTERS:
             self.opening += text[:_OPENING_CHARACTERS]
         self._host.emit(ev.TextArrived(text))

@@ -1,16 +1,14 @@
 """The built-in agent, and the agents for which we know only how to start them."""
 
 import sys
-from collections.abc import Mapping
 
-from echoink_tui.backends.profile import Hold, Profile
-from echoink_tui.backends.session import SessionSpec
+from echoink_tui.backends.profile import Hold, Profile, Start
 from echoink_tui.backends.settings import CopilotSettings, GrokSettings
 from echoink_tui.i18n import N_, language
 
 
-def _hold_builtin(spec: SessionSpec, _settings: object, _environment: Mapping[str, str]) -> Hold:
-    mode = "read-only" if spec.permission == "read-only" else "ask"
+def _hold_builtin(start: Start) -> Hold:
+    mode = "read-only" if start.spec.permission == "read-only" else "ask"
     return Hold(environment={"LANGUAGE": language()}, mode=mode, carries_instructions=True)
 
 

@@ -1,0 +1,1 @@
+"""Codex's own protocol, as `codex app-server` speaks it."""

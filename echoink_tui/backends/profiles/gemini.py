@@ -1,0 +1,69 @@
+"""Gemini is held by a policy file of ours, which outranks the user's own allowances."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+
+from echoink_tui.backends.profile import Hold, Profile, Start
+from echoink_tui.backends.session import SessionSpec
+from echoink_tui.backends.settings import GeminiSettings
+from echoink_tui.store.paths import cache_dir, private_dir, write_private
+
+_READING = ["read_file", "glob", "grep_search", "list_directory", "google_web_search"]
+_WAYS_OUT = ["invoke_agent", "enter_plan_mode", "exit_plan_mode"]
+
+
+def _hold(start: Start) -> Hold:
+    spec = start.spec
+    arguments = ["--admin-policy", str(_policy_file(_policy(spec)))]
+    for folder in (*spec.extra_folders, *spec.export_folders):
+        arguments += ["--include-directories", str(folder)]
+    trust = {"GEMINI_CLI_TRUST_WORKSPACE": json.dumps(spec.trusts_project_files)}
+    return Hold(arguments=tuple(arguments), environment=trust, mode="default")
+
+
+def _policy(spec: SessionSpec) -> str:
+    asks = spec.tools and spec.permission != "read-only"
+    rules = [_rule("ask_user" if asks else "deny", 900, toolName="*")]
+    if spec.tools:
+        rules.append(_rule("allow", 910, toolName=[*_READING, "update_topic"]))
+        rules += [_rule("allow", 910, toolName="*", mcpName=s.name) for s in spec.mcp_servers]
+    rules.append(_rule("deny", 920, toolName=_WAYS_OUT))
+    for path in (*spec.unreadable, *spec.export_folders):
+        named = path.relative_to(spec.cwd) if path.is_relative_to(spec.cwd) else path
+        as_argument = json.dumps(named.as_posix(), ensure_ascii=False)[1:-1]
+        pattern = re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", as_argument)
+        rules.append(_rule("deny", 920, toolName=_READING, argsPattern=f'["/]{pattern}["/]'))
+    return "\n".join(rules)
+
+
+def _rule(decision: str, priority: int, **match: object) -> str:
+    """JSON's strings and lists are TOML's too."""
+    fields = match | {"decision": decision, "priority": priority}
+    lines = (
+        f"{name} = {json.dumps(value, ensure_ascii=False)}\n" for name, value in fields.items()
+    )
+    return "".join(["[[rule]]\n", *lines])
+
+
+def _policy_file(policy: str) -> Path:
+    data = policy.encode(errors="replace")
+    path = private_dir(cache_dir(), "policies") / f"{hashlib.sha256(data).hexdigest()[:16]}.toml"
+    write_private(path, data)
+    return path
+
+
+GEMINI = Profile(
+    "gemini",
+    "Gemini",
+    ("gemini", "--acp"),
+    settings=GeminiSettings,
+    hold=_hold,
+    has_deny_rules=True,
+    project_files=(".gemini", ".env"),
+    install="npm install -g @google/gemini-cli",
+    login="gemini",
+    docs="https://geminicli.com/docs",
+    chatter=r"\[MODE_UPDATE\] \w+$",
+)

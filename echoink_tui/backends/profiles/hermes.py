@@ -1,0 +1,79 @@
+"""Hermes runs its shell unasked in every mode, and no setting takes the tool from it over ACP.
+
+So below `full` it is started through `hermes_launcher.py`, in its own Python.
+"""
+
+import re
+import shutil
+from pathlib import Path
+
+from echoink_tui.backends.profile import Hold, Profile, Start
+from echoink_tui.backends.session import AgentError, SessionSpec
+from echoink_tui.backends.settings import HermesSettings
+from echoink_tui.i18n import _
+
+_READING = ["read_file", "search_files", "web_search", "web_extract", "vision_analyze", "todo"]
+_RECALLING = ["skills_list", "skill_view", "session_search"]
+_ASKING = ["write_file", "patch"]
+_LAUNCHER = Path(__file__).with_name("hermes_launcher.py")
+# What a script hands over to: its interpreter, or the program of a wrapper's `exec`.
+_NEXT_PROGRAM = re.compile(
+    r"""\A#!\s*(?:/usr/bin/env\s+)?(\S*python[\d.]*)\s|^(?:'''exec'|exec)\s+("[^"]+"|'[^']+'|\S+)""",
+    re.MULTILINE,
+)
+
+
+def _hold(start: Start) -> Hold:
+    assert isinstance(start.settings, HermesSettings)
+    profile = ("--profile", start.settings.profile) if start.settings.profile else ()
+    if start.spec.permission == "full":
+        return Hold(arguments=profile, mode="default")
+    launcher = (_interpreter(start.program), "-I", str(_LAUNCHER), ",".join(_tools(start.spec)))
+    return Hold(launcher=launcher, arguments=profile, mode="default")
+
+
+def _tools(spec: SessionSpec) -> list[str]:
+    if not spec.tools:
+        return []
+    if spec.permission == "read-only":
+        return _READING + _RECALLING
+    return _READING + _RECALLING + _ASKING + ([] if spec.ephemeral else ["memory"])
+
+
+def _interpreter(program: str) -> str:
+    """The Python that Hermes is installed in, through the wrappers that installers write."""
+    step: str | None = program
+    for _wrapper in range(4):
+        if step is None:
+            break
+        if Path(step).name.startswith("python"):
+            return step
+        with open(step, errors="replace") as script:
+            found = _NEXT_PROGRAM.search(script.read(4096))
+        step = shutil.which((found[1] or found[2]).strip("\"'")) if found else None
+    raise AgentError(
+        _("EchoInk cannot take the shell from Hermes, as {program} leads to no Python.").format(
+            program=program
+        ),
+        _("In Settings, set its path to the `hermes` in its virtual environment, or choose full."),
+    )
+
+
+HERMES = Profile(
+    "hermes",
+    "Hermes",
+    ("hermes", "acp"),
+    settings=HermesSettings,
+    hold=_hold,
+    asks_at_full=False,
+    install="pipx install 'hermes-agent[acp,mcp]'",
+    login="hermes setup",
+    docs="https://hermes-agent.nousresearch.com/docs",
+    takes_images=True,
+    hidden_commands=("steer", "queue", "model"),
+    steer_command="/steer",
+    usage_is_cumulative=True,
+    stop_wedges=True,
+    loads_any_id=True,
+    error_as_text=r"(Error: |API call failed.*)?HTTP \d{3}: |API call failed after",
+)
