@@ -10,7 +10,8 @@ from echoink_tui.plaintext import plain
 from echoink_tui.store.redaction import redacted
 
 _SIGNS: dict[Trouble, str] = {
-    "limit": r"\b429\b|quota|rate.?limit|(usage|spend).?limit|too many requests|credit balance|billing",
+    "limit": r"\b429\b|quota|rate.?limit|(usage|spend).?limit|too many requests"
+    r"|credit balance|billing",
     "login": r"\b401\b|unauthori[sz]ed|unauthenticated|authentication|not (logged|signed) in"
     r"|(invalid|incorrect|missing).{0,12}api.?key",
     "network": r"proxy|websocket|ECONN|ENOTFOUND|EAI_AGAIN|connection.?(refused|reset|error|failed)"
