@@ -30,7 +30,10 @@ def as_bytes(text: str, like: bytes | None) -> bytes:
     result, kept_from = [mark], 0
     for edit in diff_lines(split_lines(like.replace(b"\r\n", b"\n")), lines):
         result += originals[kept_from : edit.old_start]
-        fresh = b"".join(lines[edit.new_start : edit.new_end])
-        result.append(fresh.replace(b"\r\n", b"\n").replace(b"\n", usual))
+        replaced = iter(originals[edit.old_start : edit.old_end])
+        for line in lines[edit.new_start : edit.new_end]:
+            was = next(replaced, b"")  # a line that was edited keeps its end too
+            end = b"\r\n" if was.endswith(b"\r\n") else b"\n" if was.endswith(b"\n") else usual
+            result.append(line.replace(b"\r\n", b"\n").replace(b"\n", end))
         kept_from = edit.old_end
     return b"".join(result + originals[kept_from:])

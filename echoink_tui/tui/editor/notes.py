@@ -1,0 +1,105 @@
+"""Opening, creating and renaming notes."""
+
+import posixpath
+from datetime import datetime
+
+from anyio.to_thread import run_sync
+
+from echoink_tui.errors import EchoInkError
+from echoink_tui.i18n import _, ngettext
+from echoink_tui.tui.app import EchoInkApp
+from echoink_tui.tui.editor.pane import EditorPane, title_for
+from echoink_tui.tui.intents import OpenNote
+from echoink_tui.tui.shell.dialog import AskLine
+from echoink_tui.tui.shell.picker import Item, Picker
+from echoink_tui.vault.names import is_note, without_md
+from echoink_tui.workspace.drafts import unsaved_paths
+from echoink_tui.workspace.editing import Editing
+from echoink_tui.writing.paths import folder_for_new_note, typed_path
+from echoink_tui.writing.rename import Rename
+
+
+async def edit(app: EchoInkApp, path: str, line: int = 0) -> None:
+    if pane := _editor_of(app, path):
+        if line:
+            pane.go_to(line)
+        return app.side.take_focus()
+    session = app.workspace.part(Editing).session(path)
+    text = await session.open()
+    await app.side.show(EditorPane(app, session, text, line), title_for(path))
+    if session.is_unsaved(text):
+        app.tell(_("Your unsaved text is back."))
+    return None
+
+
+async def new_note(app: EchoInkApp, current: str) -> None:
+    folder = await run_sync(folder_for_new_note, app.workspace.home, current)
+    typed: str | None = ""
+    hint = _("Its name, with folders if you like: Travel/Kyoto")
+    if folder:
+        hint = _("Its name. Without a folder of its own, it goes in {folder}").format(folder=folder)
+    while typed := await app.ask(AskLine(_("New note"), typed or "", hint)):
+        try:
+            path = await app.workspace.part(Editing).ensure_note(
+                typed_path(typed if "/" in typed else folder + typed)
+            )
+        except EchoInkError as error:
+            hint = str(error)
+        else:
+            await edit(app, path)
+            break
+
+
+async def daily_note(app: EchoInkApp) -> None:
+    await edit(app, await app.workspace.part(Editing).ensure_daily_note(datetime.now()))
+
+
+async def resume(app: EchoInkApp) -> None:
+    paths = await unsaved_paths(app.workspace)
+    if not paths:
+        app.tell(_("No note has unsaved text."))
+    elif path := await app.ask(Picker(_("Unsaved notes"), [Item(path, path) for path in paths])):
+        await edit(app, path)
+
+
+async def rename(app: EchoInkApp, old: str) -> None:
+    ending = old[-3:] if is_note(old) else posixpath.splitext(old)[1]
+    typed: str | None = without_md(old)
+    hint = _("Change the folders to move it. Links to it are updated.")
+    while typed := await app.ask(AskLine(_("Rename or move"), typed or "", hint)):
+        try:
+            if (new := typed_path(typed, ending)) != old:
+                await _rename(app, old, new)
+        except EchoInkError as error:
+            hint = str(error)
+        else:
+            break
+
+
+async def _rename(app: EchoInkApp, old: str, new: str) -> None:
+    pane = _editor_of(app, old)
+    if pane and not await pane.save():
+        return
+    app.tell(_summary(await app.workspace.part(Editing).rename(old, new), new))
+    if pane:
+        await edit(app, new, pane.line)
+    elif not isinstance(app.side.content, EditorPane):
+        app.request(OpenNote(new))
+
+
+def _summary(plan: Rename, path: str) -> str:
+    done = ngettext(
+        "Renamed to {path}; {count} link was updated.",
+        "Renamed to {path}; {count} links were updated.",
+        plan.links,
+    ).format(path=path, count=plan.links)
+    done += "\n" + _("To undo it, choose Recent changes in the palette.")
+    if not plan.left_alone:
+        return done
+    kept = _("These are never rewritten, so their links are as they were: {paths}.")
+    return f"{done}\n{kept.format(paths=', '.join(plan.left_alone[:5]))}"
+
+
+def _editor_of(app: EchoInkApp, path: str) -> EditorPane | None:
+    pane = app.side.content
+    return pane if isinstance(pane, EditorPane) and pane.session.path == path else None

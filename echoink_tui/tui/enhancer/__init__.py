@@ -1,0 +1,1 @@
+"""Improves the draft in the composer."""
