@@ -28,7 +28,7 @@ def briefing(memories: Memories, question: str) -> Attachment | None:
         lines.append(line if len(line) < share else line[: share - 2] + "…")
         room -= len(lines[-1]) + 1
     catalogue = (
-        f"Records shown: {len(recalled)} of {len(memories.active())}. Where you have them, the "
+        f"Records shown: {len(recalled)} of {memories.count_active()}. Where you have them, the "
         "tool `recall` searches the rest and `search_conversations` earlier conversations."
     )
     label = "what the user asked EchoInk to remember"

@@ -1,6 +1,7 @@
 """The records as they stand, and finding the few that bear on a question."""
 
 import heapq
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,6 +14,7 @@ MOST_RECALLED = 8
 _KEPT_FOR_STANDING_RULES = 3
 _QUERY_CHARACTERS = 4_000
 _QUERY_TERMS = 32
+_SPARE_CANDIDATES = 300
 _FILLERS = frozenset("的了是在和与吗呢吧啊我你他她它们这那什么有一个不要请のはがをにでと")
 
 
@@ -30,6 +32,9 @@ class Memories:
         at = now()
         return [record for record in self.records if record.state(at) == "active"]
 
+    def count_active(self) -> int:
+        return len(self._expiries) - bisect_right(self._expiries, now())
+
     def search(self, query: str, limit: int, *, inactive_too: bool = False) -> list[Record]:
         """Records that share a word with `query`. Rare words count most, then confidence."""
         if not self.records:
@@ -37,11 +42,14 @@ class Memories:
         wanted = set(query_terms(query[:_QUERY_CHARACTERS])) - _FILLERS
         found = sorted((len(self._places[term]), term) for term in wanted & self._places.keys())
         scores: dict[int, float] = defaultdict(float)
+        enough = limit + _SPARE_CANDIDATES
         for count, term in found[:_QUERY_TERMS]:
             weight = log(1 + len(self.records) / count)
             if len(term) == 1 and not term.isascii():
                 weight /= 3  # one character of a longer word
-            for place in self._places[term]:
+            # Once rarer words have found enough, a common one only ranks what they found.
+            places = self._places[term]
+            for place in places if len(scores) < enough else places.intersection(scores):
                 scores[place] += weight
         records, at = self.records, now()
         ranked = [(-score - records[p].confidence / 10, p) for p, score in scores.items()]
@@ -65,13 +73,17 @@ class Memories:
         return matches[: MOST_RECALLED - len(rules)] + rules
 
     @cached_property
+    def _expiries(self) -> list[float]:
+        return sorted(record.expires_at for record in self.records if record.ending == "active")
+
+    @cached_property
     def _standing(self) -> list[Record]:
         return [record for record in self.records if record.kind in STANDING_KINDS]
 
     @cached_property
-    def _places(self) -> dict[str, list[int]]:
+    def _places(self) -> dict[str, set[int]]:
         places = defaultdict(list)
         for place, record in enumerate(self.records):
-            for term in set(terms(record.statement)):
+            for term in terms(record.statement):
                 places[term].append(place)
-        return dict(places)
+        return {term: set(found) for term, found in places.items()}

@@ -40,7 +40,7 @@ def supply_of(subject: str, title: str, text: str, folder: Path, exact: str = ""
     scripts = _described(folder, _scripts_named(text, folder))
     content = "\n".join([exact or text, *(digest for _shown, digest in scripts)])
     shown = "\n\n".join([text, *(shown for shown, _digest in scripts)])
-    return Supply(subject, title, shown, content.encode(errors="backslashreplace"))
+    return Supply(subject, title, _visible(shown), content.encode(errors="backslashreplace"))
 
 
 def project_supply(agent: str, profile: Profile, folder: Path, root: Path) -> Supply | None:
@@ -60,6 +60,15 @@ def project_supply(agent: str, profile: Profile, folder: Path, root: Path) -> Su
     if folder == root:
         return supply_of(f"agent:{agent}", heading, text, folder, digests)
     return supply_of(f"agent:{agent}:{folder}", f"{heading} · {folder}", text, folder, digests)
+
+
+def _visible(text: str) -> str:
+    """Control characters are spelled out, or the screen would drop what stands between them."""
+    return re.sub(
+        r"[^\n\t -~]",
+        lambda found: found[0] if found[0].isprintable() else ascii(found[0])[1:-1],
+        text.replace("\r\n", "\n"),
+    )
 
 
 def _files(folder: Path, name: str) -> Iterator[str]:

@@ -44,6 +44,10 @@ class Watcher:
         self._subscribers.append(subscriber)
         return lambda: self._subscribers.remove(subscriber)
 
+    @property
+    def is_watching(self) -> bool:
+        return self._markers is not None
+
     def start(self) -> None:
         """Returns at once. Subscribers are given None when the watch is in place."""
         self._thread.start()

@@ -92,9 +92,10 @@ class Memory:
             self.curator.capture(turn_id)
 
     async def resume(self) -> None:
-        """In the app: process the captures that the last exit cut short."""
+        """In the app: index the records, and process the captures that the last exit cut short."""
         self._in_app = True
         if self.is_on:
+            await run_sync(lambda: self.store.read().recall(""))
             await self.curator.sync(failed_too=False)
 
     async def finish(self) -> None:

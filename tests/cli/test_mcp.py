@@ -60,6 +60,7 @@ async def test_a_long_note_comes_in_pages_and_a_new_one_at_once(vault):
     async with serving(vault) as client:
         await called(client, "search_notes", query="zebra")
         write_notes(vault, {"Long.md": text, "New.md": "zebra"})
+        assert await called(client, "read_note", path="New") == "zebra"
         assert "New.md" in await called(client, "search_notes", query="zebra")
         pages = [await called(client, "read_note", path="Long", page=n) for n in range(1, 8)]
     assert pages.pop() == "Error: There is no page 7. The pages are 1 to 6."

@@ -1,8 +1,10 @@
 import json
 import os
+import shutil
+import sqlite3
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -12,6 +14,7 @@ from echoink_tui.store.home import find_home
 from tests.support.notes import write_notes
 
 SERVER = str(Path(__file__).with_name("server.py"))
+FORMATS = Path(__file__).parents[1] / "formats"
 
 
 class Kitchen:
@@ -76,3 +79,14 @@ def offered(agent):
     return {
         server["name"]: [server["command"], *server["args"]] for server in opened[-1]["mcpServers"]
     }
+
+
+def with_stored_formats(vault):
+    shutil.copytree(FORMATS / "resources", vault / ".echoink", dirs_exist_ok=True)
+    shutil.copytree(FORMATS / "memory", vault / ".echoink/memory")
+    return find_home(vault)
+
+
+def restore_database(name, path):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript((FORMATS / name).read_text())

@@ -110,3 +110,9 @@ def test_shell_lines_that_the_user_wrote_need_no_approval_but_imported_ones_do(v
         authoring.import_file(home, "command", exported)
     with pytest.raises(EchoInkError, match="exists"):
         authoring.export_file(mine, exported)
+
+
+def test_what_is_shown_for_approval_hides_nothing(vault):
+    files = {".echoink/commands/a.md": "!`sh a.sh`", "a.sh": "#\x1b]\necho 字\n#\x07\u202e"}
+    write_notes(vault, files)
+    assert survey(find_home(vault))[0].supply.shown.endswith("#\\x1b]\necho 字\n#\\x07\\u202e")

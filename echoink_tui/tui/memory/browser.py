@@ -69,13 +69,13 @@ class MemoryBrowser(Browser[Entry]):
         day = date.fromtimestamp(min(record.updated_at, now()) / 1000)
         about = f"{_(KINDS[record.kind])} · {origin(record)} · {day}"
         if isinstance(value, Record):
-            return paragraphs(record.statement, (about, "$text-muted"))
+            return paragraphs(record.statement, (about, "$foreground-muted"))
         earlier = (r.statement for r in self._memories.records if r.id in value.conflicts)
         return paragraphs(
             record.statement,
             (_(value.reason), "$text-warning"),
             *(_("Earlier: {text}").format(text=text) for text in earlier),
-            (about, "$text-muted"),
+            (about, "$foreground-muted"),
         )
 
     def verbs(self, value: Entry | None) -> Sequence[Verb]:
@@ -135,7 +135,7 @@ class MemoryBrowser(Browser[Entry]):
         )
 
     def _summary(self, found: int) -> str:
-        active, waiting = len(self._memories.active()), len(self._memories.waiting)
+        active, waiting = self._memories.count_active(), len(self._memories.waiting)
         parts = [
             "" if self._memory.is_on else _("off"),
             ngettext("{count:,} record", "{count:,} records", active).format(count=active),
@@ -207,6 +207,6 @@ def _row(entry: Entry, at: float) -> Row[Entry]:
     else:
         key, text = entry.id, entry.statement
         ended = _ENDED.get(entry.state(at))
-        style = "$text-muted" if ended else ""
+        style = "$foreground-muted" if ended else ""
         label = cell(_(ended or KINDS[entry.kind]), _LABEL, style or "$text-primary")
     return Row(key, entry, Content.assemble(" ", label, (one_line(text[:300]), style)))

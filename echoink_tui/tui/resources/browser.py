@@ -53,7 +53,7 @@ class ResourceBrowser(Browser[Entry]):
             (resource.problem, "$text-error"),
             _description(resource),
             servers.tool_summary(value),
-            (" · ".join(filter(None, [state, str(place)])), "$text-muted"),
+            (" · ".join(filter(None, [state, str(place)])), "$foreground-muted"),
         )
 
     def verbs(self, value: Entry | None) -> Sequence[Verb]:
@@ -112,15 +112,14 @@ def _description(resource: Resource) -> str:
 
 def _row(entry: Entry) -> Row[Entry]:
     resource = entry.resource
-    on, off = ("● ", "$text-success"), ("○ ", "$text-muted")
     line = Content.assemble(
         " ",
-        *(on if s in entry.scopes else off if s in entry.switchable else "  " for s in SCOPES),
+        *(servers.lamp(s in entry.scopes) if s in entry.switchable else "  " for s in SCOPES),
         " ",
         cell(_(KINDS[resource.kind]), _KIND, "$text-primary"),
         cell(resource.name, _NAME),
-        cell(resource.origin, _ORIGIN, "$text-muted"),
+        cell(resource.origin, _ORIGIN, "$foreground-muted"),
         (f"{_(entry.obstacle)}  " if entry.obstacle else "", "$text-warning"),
-        (one_line(_description(resource)[:300]), "$text-muted"),
+        (one_line(_description(resource)[:300]), "$foreground-muted"),
     )
     return Row(resource.ref, entry, line)

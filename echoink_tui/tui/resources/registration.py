@@ -60,8 +60,7 @@ async def _mentions(pane: "ChatPane", typed: str) -> Sequence[Suggestion]:
     ]
 
 
-async def _refresh_commands(pane: "ChatPane", typed: str) -> Sequence[Suggestion]:
+async def _refresh_commands(pane: "ChatPane", _typed: str) -> Sequence[Suggestion]:
     """The custom commands are then listed with all the others."""
-    if not typed:
-        await pane.echoink.workspace.part(Resources).refresh_commands()
+    await pane.echoink.workspace.part(Resources).refresh_commands()
     return []

@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Input, SelectionList, Static, TextArea
+from textual.widgets import Input, OptionList, Static, TextArea
 
 from echoink_tui.i18n import N_, _, ngettext
 from echoink_tui.plaintext import one_line, plain
@@ -83,24 +83,41 @@ class ServerForm(SaveDialog[_Typed]):
         self.action_save()
 
 
-class ToolSwitches(SaveDialog[list[str]]):
-    """Gives the names of the tools that are on."""
+class ToolSwitches(SaveDialog[set[str]]):
+    """Gives the names of the tools that are off."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("space", "flip")]
 
     def __init__(self, server: Server, tools: list[Json]) -> None:
         super().__init__(_("Tools of {name}").format(name=server.name))
-        self._list = SelectionList[str](
-            *(
-                (_tool_line(tool), tool["name"], tool["name"] not in server.tools_off)
-                for tool in tools
-            )
-        )
+        self._tools = tools
+        self._off = set(server.tools_off)
+        self._list = OptionList(*map(self._line, tools))
 
     def body(self) -> Iterable[Widget]:
         yield self._list
-        yield self.key_line(key_piece("space", _("on or off")))
+        yield self.key_line(key_piece("space", _("on or off"), self.action_flip))
+
+    def action_flip(self) -> None:
+        if (index := self._list.highlighted) is not None:
+            self._off ^= {self._tools[index]["name"]}
+            self._list.replace_option_prompt_at_index(index, self._line(self._tools[index]))
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_flip()
 
     def action_save(self) -> None:
-        self.finish(self._list.selected)
+        self.finish(self._off)
+
+    def _line(self, tool: Json) -> Content:
+        about = (f"  {one_line(tool['description'][:200])}", "$foreground-muted")
+        return Content.assemble(
+            " ", lamp(tool["name"] not in self._off), one_line(tool["name"]), about
+        )
+
+
+def lamp(is_on: bool) -> tuple[str, str]:
+    return ("● ", "$text-success") if is_on else ("○ ", "$foreground-muted")
 
 
 def verbs(app: EchoInkApp, entry: Entry) -> list[Verb]:
@@ -157,8 +174,7 @@ async def _verify(app: EchoInkApp, server: Server) -> None:
 
 
 async def _switch_tools(app: EchoInkApp, server: Server, tools: list[Json]) -> None:
-    if (on := await app.ask(ToolSwitches(server, tools))) is not None:
-        off = {*server.tools_off, *(tool["name"] for tool in tools)} - set(on)
+    if (off := await app.ask(ToolSwitches(server, tools))) is not None:
         servers = Servers(app.workspace.home)
         await run_sync(lambda: servers.set_policy(server.name, disabledTools=sorted(off) or None))
 
@@ -191,8 +207,3 @@ async def _show_calls(app: EchoInkApp, server: Server) -> None:
     ]
     heading = _("Calls to {name}").format(name=server.name)
     await app.ask(ShowText(heading, "\n".join(lines) or _("No agent has called it yet.")))
-
-
-def _tool_line(tool: Json) -> Content:
-    about = (f"  {one_line(tool['description'][:200])}", "$text-muted")
-    return Content.assemble(one_line(tool["name"]), about)
