@@ -53,6 +53,14 @@ class Profile:
     install: str = ""
     login: str = ""
     docs: str = ""
+    maker: str = ""
+    """Who receives the prompts, for an agent that serves one company's models."""
+    base_url_variable: str = ""
+    """The environment variable that sends them elsewhere."""
+    announces_login: bool = False
+    """Soon after its start it sends `auth/status_update`."""
+    setup_method: str = ""
+    """The only entry of `authMethods` while it has no credentials."""
     provider: Provider | None = None
     takes_images: bool | None = None
     """None: as the agent says."""

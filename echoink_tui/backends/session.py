@@ -107,6 +107,13 @@ class Session(Protocol):
     def usable(self) -> bool:
         """False once the process has died or must be replaced before the next prompt."""
 
+    @property
+    def provider(self) -> str:
+        """Who receives the prompts, if the agent tells."""
+
+    async def is_logged_in(self) -> bool | None:
+        """None if the agent doesn't tell."""
+
     async def prompt(self, prompt: Prompt) -> Literal["completed", "cancelled"]:
         """Run one turn. Raises `AgentError` for every failure, silence included."""
 

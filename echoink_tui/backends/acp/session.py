@@ -19,6 +19,7 @@ from echoink_tui.i18n import _
 from echoink_tui.protocol.offers import Ability, AgentCommand, AgentOffer
 
 _NEEDS_LOGIN = (-32000, 401)
+_LOGIN_SECONDS = 10
 _TOKEN_FIELDS = ("inputTokens", "cachedReadTokens", "cachedWriteTokens", "outputTokens")
 
 
@@ -26,6 +27,7 @@ class AcpSession:
     def __init__(self, line: Line, hold: Hold) -> None:
         self.id = ""
         self.resumed = False
+        self.provider = ""
         self._line = line
         self._hold = hold
         self._profile = line.profile
@@ -36,6 +38,7 @@ class AcpSession:
         self._turn: AcpTurn | None = None
         self._wedged = False
         self._login_state = ""
+        self._login_announced = anyio.Event()
         self._instructions = "" if hold.carries_instructions else line.spec.instructions
         self._tokens_before = (0, 0)
         line.peer.on_notification = self._notified
@@ -66,6 +69,13 @@ class AcpSession:
             if self._hold.mode:
                 await self._set_held_mode()
         self._offer()
+
+    async def is_logged_in(self) -> bool | None:
+        if setup := self._profile.setup_method:
+            return any(way["id"] != setup for way in self._greeting.get("authMethods") or ())
+        with anyio.move_on_after(_LOGIN_SECONDS if self._profile.announces_login else 0):
+            await self._login_announced.wait()
+        return {"authenticated": True, "unauthenticated": False}.get(self._login_state)
 
     async def prompt(self, prompt: Prompt) -> Literal["completed", "cancelled"]:
         self._line.check_images(prompt, self._takes_images)
@@ -106,7 +116,8 @@ class AcpSession:
             return await opening.list_sessions(self._line.request, str(self._line.spec.cwd))
 
     async def account(self) -> Sequence[str]:
-        return [_("Not logged in")] if self._login_state == "unauthenticated" else []
+        states = {True: [_("Logged in")], False: [_("Not logged in")], None: []}
+        return states[await self.is_logged_in()]
 
     async def archive(self) -> None:
         """ACP version 1 has no archive."""
@@ -179,6 +190,7 @@ class AcpSession:
     def _notified(self, method: str, params: Json) -> None:
         if method == "auth/status_update":
             self._login_state = str(params.get("state"))
+            self._login_announced.set()
         if method != "session/update" or (self.id and params.get("sessionId", self.id) != self.id):
             return
         update = params["update"]

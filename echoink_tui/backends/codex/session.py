@@ -70,6 +70,9 @@ class CodexSession:
             self._models = Models(await self._pages("model/list", {}), thread, provider)
         self._offer()
 
+    async def is_logged_in(self) -> bool:
+        return True  # or it would not have opened
+
     async def prompt(self, prompt: Prompt) -> Literal["completed", "cancelled"]:
         line, values = self._line, self._models.settle(prompt.options)
         self._offer(values["model"])

@@ -50,6 +50,9 @@ CLAUDE = Profile(
     has_deny_rules=True,
     project_files=(".claude", ".mcp.json"),
     install="npm install -g @agentclientprotocol/claude-agent-acp",
+    maker="Anthropic",
+    base_url_variable="ANTHROPIC_BASE_URL",
+    announces_login=True,
     login="claude-agent-acp --cli auth login",
     docs="https://github.com/agentclientprotocol/claude-agent-acp",
 )

@@ -67,6 +67,7 @@ HERMES = Profile(
     hold=_hold,
     asks_at_full=False,
     install="pipx install 'hermes-agent[acp,mcp]'",
+    setup_method="hermes-setup",
     login="hermes setup",
     docs="https://hermes-agent.nousresearch.com/docs",
     takes_images=True,

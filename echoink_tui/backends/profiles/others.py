@@ -26,6 +26,7 @@ COPILOT = Profile(
     ("copilot", "--acp"),
     settings=CopilotSettings,
     install="npm install -g @github/copilot",
+    maker="GitHub",
     login="copilot login",
     docs="https://docs.github.com/copilot/how-tos/set-up/install-copilot-cli",
 )
@@ -35,6 +36,7 @@ GROK = Profile(
     "Grok",
     ("grok", "agent", "stdio"),
     settings=GrokSettings,
+    maker="xAI",
     login="grok login",
     docs="https://docs.x.ai",
     takes_images=False,
