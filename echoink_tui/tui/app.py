@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 import anyio
 from textual import events
 from textual.app import App, ComposeResult
+from textual.color import Color
 from textual.containers import Container
 from textual.screen import Screen
 
@@ -82,6 +83,14 @@ class EchoInkApp(App[None]):
             self._parts[make] = make(self)
         part: T = self._parts[make]
         return part
+
+    def get_css_variables(self) -> dict[str, str]:
+        """In a span of text Textual draws `auto 60%` at full strength, so name the colour."""
+        variables = super().get_css_variables()
+        if variables["text-muted"].startswith("auto"):
+            muted = Color.parse(variables["foreground"]).with_alpha(0.66).hex
+            variables["text-muted"] = self.theme_variables["text-muted"] = muted
+        return variables
 
     def compose(self) -> ComposeResult:
         yield TabStrip(self.tabs, self.workspace.root, self.start.demo)

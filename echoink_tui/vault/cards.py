@@ -12,7 +12,7 @@ from echoink_tui.vault.obsidian import ignored_files, ignores_nothing
 from echoink_tui.vault.sources import TO_DIGEST, Source
 from echoink_tui.vault.vault import Vault
 
-Group = Literal["all", "suggested", "to_digest", "wiki_today", "recent", "stale"]
+Group = Literal["all", "notes", "suggested", "to_digest", "wiki_today", "recent", "stale"]
 Order = Literal["relevance", "updated", "folder", "status", "tag", "name"]
 Level = Literal["", "high", "medium", "low"]
 
@@ -54,7 +54,7 @@ _CANDIDATES = f"""
             WHEN path = :report THEN {_LATEST_REPORT}
             ELSE {_BASE_OF_STATUS} END AS relevance
         FROM stated
-        WHERE NOT (name IN {INDEX_NAMES} AND path GLOB 'wiki/*') AND (
+        WHERE NOT (name IN {INDEX_NAMES} AND path GLOB 'wiki/*' AND :group != 'notes') AND (
             kind != 'other' AND path NOT IN (SELECT value FROM json_each(:ignored))
             OR state NOT IN ('note', 'wiki', 'project', 'output')
         )
@@ -62,6 +62,7 @@ _CANDIDATES = f"""
 """
 _GROUPS: dict[Group, tuple[str, str]] = {  # the condition, and the order of a shortlist
     "all": ("1", ""),
+    "notes": ("kind = 'note'", ""),
     "suggested": (f"state IN {(*TO_DIGEST, 'calibration', 'inbox')}", "relevance DESC"),
     "to_digest": (f"state IN {TO_DIGEST}", ""),
     "wiki_today": ("state = 'wiki' AND modified >= :today", ""),
@@ -128,6 +129,7 @@ def cards(
         "today": day_start(date.fromtimestamp(now)),
         "since": day_start(first),
         "until": day_start(last + timedelta(1)),
+        "group": query.group,
         "status": query.status,
         "folder": query.folder,
         "tag": fold(query.tag),

@@ -36,7 +36,7 @@ CREATE TABLE files (
 );
 CREATE INDEX files_by_naming ON files (named);
 CREATE INDEX files_by_name ON files (name);
-CREATE INDEX files_by_age ON files (modified);
+CREATE INDEX files_by_age ON files (modified, kind);
 CREATE TABLE details (
     file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE,
     title TEXT NOT NULL,

@@ -11,6 +11,7 @@ _MARKS = re.compile(
     r"|\*\*|==|~~|%%|`| \^[\w-]+\s*$",
     re.MULTILINE,
 )
+_EMPHASIS = re.compile(r"\*(?<![\w*]\*)([^\s*](?:[^*\n]{0,200}[^\s*])?)\*(?!\w)")
 _NOT_PROSE = re.compile(r"%%.*?%%|<!--.*?-->|```.*?(?:```|\Z)", re.DOTALL)
 _PROSE_LINE = re.compile(r"^(?![ \t]*(?:#|\||!\[|<|---)).*\w.*", re.MULTILINE)
 _OPENING = 3000
@@ -19,7 +20,7 @@ _OPENING = 3000
 def strip_markup(text: str) -> str:
     if "[" in text:
         text = _MARKDOWN_LINK.sub(_label, _WIKILINK.sub(_label, text))
-    return one_line(_MARKS.sub("", text))
+    return one_line(_EMPHASIS.sub(_label, _MARKS.sub("", text)))
 
 
 def first_prose(body: str) -> str:

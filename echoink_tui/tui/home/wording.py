@@ -1,0 +1,73 @@
+"""What Home calls statuses, groups, orders, ages and dates."""
+
+from datetime import date
+
+from echoink_tui.i18n import N_, _
+from echoink_tui.vault.cards import DAY, Group, Level, Order
+from echoink_tui.vault.history import Check
+
+STATUSES = {
+    "pending": (N_("to digest"), "$text-warning"),
+    "changed": (N_("changed"), "$text-warning"),
+    "failed": (N_("failed"), "$text-error"),
+    "calibration": (N_("to calibrate"), "$text-warning"),
+    "digested": (N_("digested"), "$text-success"),
+    "wiki": (N_("wiki"), "$text-secondary"),
+    "project": (N_("project"), "$text-secondary"),
+    "inbox": (N_("inbox"), "$text-accent"),
+    "output": (N_("output"), "$text-muted"),
+    "note": (N_("note"), "$foreground 25%"),
+}
+GROUPS: dict[Group, str] = {
+    "all": N_("Everything"),
+    "notes": N_("Markdown notes"),
+    "suggested": N_("Suggested"),
+    "to_digest": N_("To digest"),
+    "wiki_today": N_("Wiki updated today"),
+    "recent": N_("Most recent"),
+    "stale": N_("Longest untouched"),
+}
+ORDERS: dict[Order, str] = {
+    "relevance": N_("by relevance"),
+    "updated": N_("by update time"),
+    "folder": N_("by folder"),
+    "status": N_("by status"),
+    "tag": N_("by tag"),
+    "name": N_("by name"),
+}
+LEVELS: dict[Level, str] = {
+    "high": N_("high relevance"),
+    "medium": N_("medium relevance"),
+    "low": N_("low relevance"),
+}
+
+
+def month_name(month: int) -> str:
+    return _("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec").split()[month - 1]
+
+
+def weekday_names() -> list[str]:
+    """From Monday, two cells each."""
+    return _("Mo Tu We Th Fr Sa Su").split()
+
+
+def age(then: float, now: float) -> str:
+    seconds = now - then
+    if seconds < 60:
+        return _("now")
+    if seconds < 3600:
+        return _("{count} min").format(count=int(seconds // 60))
+    if seconds < DAY:
+        return _("{count} h").format(count=int(seconds // 3600))
+    if seconds < 60 * DAY:
+        return _("{count} d").format(count=int(seconds // DAY))
+    return date.fromtimestamp(max(then, 0)).isoformat()
+
+
+def check_text(check: Check) -> str:
+    if not check.succeeded:
+        return _("Check failed") if check.kind == "check" else _("Maintenance failed")
+    if check.score is None:
+        return _("Check") if check.kind == "check" else _("Maintenance")
+    text = _("Check, score {score}") if check.kind == "check" else _("Maintenance, score {score}")
+    return text.format(score=check.score)
