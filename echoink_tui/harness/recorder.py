@@ -16,7 +16,7 @@ from echoink_tui.store.conversations import ConversationStore
 T = TypeVar("T")
 Streamed = TextArrived | ThoughtArrived
 
-_SHOW_SECONDS = 0.02
+_SHOW_SECONDS = 0.04
 _SAVE_SECONDS = 0.5
 
 
@@ -94,6 +94,8 @@ class Recorder:
 def _cleaned(value: T) -> T:
     """A copy with every string made `plain`, or the value itself where all of them are."""
     result: Any = value
+    if not value:
+        return value
     if isinstance(value, str):
         result = plain(value)
     elif isinstance(value, tuple):

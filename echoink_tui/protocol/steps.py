@@ -13,6 +13,8 @@ Decision = Literal["once", "always", "deny"]
 @dataclass(frozen=True, slots=True)
 class Thought:
     text: str
+    id = None
+    """Not a field. It lets a search for a call pass over thoughts without a test of type."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import reduce as fold
+from operator import attrgetter, indexOf
 from typing import assert_never
 
 from echoink_tui.protocol import events as ev
@@ -100,10 +101,11 @@ def _paragraph_gap(answer: str) -> str:
 
 def _with_call(turn: Turn, call: ToolCall) -> Turn:
     steps = turn.steps
-    for index in range(len(steps) - 1, -1, -1):
-        if isinstance(step := steps[index], ToolCall) and step.id == call.id:
-            return replace(turn, steps=(*steps[:index], call, *steps[index + 1 :]))
-    return replace(turn, steps=(*steps, call), answer_paused=True)
+    try:
+        index = len(steps) - 1 - indexOf(map(attrgetter("id"), reversed(steps)), call.id)
+    except ValueError:
+        return replace(turn, steps=(*steps, call), answer_paused=True)
+    return replace(turn, steps=(*steps[:index], call, *steps[index + 1 :]))
 
 
 def _ended(turn: Turn, end: ev.TurnEnded) -> Turn:

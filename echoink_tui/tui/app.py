@@ -19,6 +19,7 @@ from echoink_tui.harness.signals import Signal
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import plain
 from echoink_tui.tui.chat.tabs import ChatTabs
+from echoink_tui.tui.frames.screen import MainScreen
 from echoink_tui.tui.look import LookSettings
 from echoink_tui.tui.registry import Done, Registry, registration_modules
 from echoink_tui.tui.shell.deck import TabDeck
@@ -91,6 +92,12 @@ class EchoInkApp(App[None]):
             muted = Color.parse(variables["foreground"]).with_alpha(0.66).hex
             variables["text-muted"] = self.theme_variables["text-muted"] = muted
         return variables
+
+    def get_default_screen(self) -> MainScreen:
+        return MainScreen()
+
+    def on_resize(self) -> None:
+        self.call_next(self._check_resize)  # Textual would first wait for a timer.
 
     def compose(self) -> ComposeResult:
         yield TabStrip(self.tabs, self.workspace.root, self.start.demo)

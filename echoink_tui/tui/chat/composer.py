@@ -13,6 +13,7 @@ from echoink_tui.plaintext import plain
 from echoink_tui.tui.access import app_of
 from echoink_tui.tui.chat.completion import CompletionList
 from echoink_tui.tui.chat.draft import DraftMode, Pastes, mode_of
+from echoink_tui.tui.frames.text_area import QuickTextArea
 from echoink_tui.tui.styles import stylesheet
 
 # Terminals name Shift+Enter in two ways, and many cannot send it at all.
@@ -20,7 +21,7 @@ _NEW_LINE = ("shift+enter", "shift+\r", "ctrl+j", "alt+enter")
 _LEFT_TO_THE_APP = {"f6", "f7", "pageup", "pagedown", "ctrl+pageup", "ctrl+pagedown"}
 
 
-class Composer(TextArea, inherit_bindings=False):
+class Composer(QuickTextArea, inherit_bindings=False):
     DEFAULT_CSS = stylesheet(__file__)
     HELP = N_(
         "Write a message and press Enter. Ctrl+J or Shift+Enter starts a new line; Up and Down "
@@ -47,6 +48,7 @@ class Composer(TextArea, inherit_bindings=False):
         """
         super().__init__(highlight_cursor_line=False)
         self.cursor_blink = False
+        self.disable_messages(self.SelectionChanged)  # Nobody listens, and each key would send one.
         self.earlier_prompts: Sequence[str] = []
         self._completions = completions
         self._submit = submit

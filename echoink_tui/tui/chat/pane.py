@@ -127,6 +127,7 @@ class ChatPane(Vertical):
 
     def on_text_area_changed(self, event: TextArea.Changed) -> None:
         if event.text_area is self.composer:
+            event.stop()
             self.save_draft()
             self.transcript.user_is_typing()
             self.completions.text_changed()

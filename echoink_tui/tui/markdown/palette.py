@@ -1,9 +1,11 @@
 """What each role of a span looks like in the current theme."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from rich.segment import Segment
 from rich.style import Style
 from textual.color import Color, ColorParseError
+from textual.filter import LineFilter
 
 _TONES = ("primary", "secondary", "accent", "success", "warning", "error")
 
@@ -11,9 +13,16 @@ _TONES = ("primary", "secondary", "accent", "success", "warning", "error")
 class Palette:
     """A role may also be a colour or the name of a theme's colour; `on-` makes that a badge."""
 
-    def __init__(self, variables: Mapping[str, str], background: Color, colourless: bool) -> None:
+    def __init__(
+        self,
+        variables: Mapping[str, str],
+        background: Color,
+        colourless: bool,
+        filters: Sequence[LineFilter] = (),
+    ) -> None:
         self._variables = variables
         self._background = background
+        self._filters = filters
         # The terminal's own colours cannot be mixed, and mixed greys can't be told apart.
         self._mixes = background.ansi is None and not colourless
         text = self._colour("foreground")
@@ -48,7 +57,10 @@ class Palette:
     def __getitem__(self, roles: str) -> Style:
         style = self._styles.get(roles)
         if style is None:
-            style = self._styles[roles] = sum(map(self._role, roles.split()), self._base)
+            sample = [Segment(" ", sum(map(self._role, roles.split()), self._base))]
+            for line_filter in self._filters:  # such as the one for NO_COLOR
+                sample = line_filter.apply(sample, self._background)
+            style = self._styles[roles] = sample[0].style or Style()
         return style
 
     def _role(self, role: str) -> Style:

@@ -13,7 +13,7 @@ _USUAL_WIDTH = 90
 
 
 def guess_height(text: str) -> int:
-    return text.count("\n") + len(text) // _USUAL_WIDTH + 1
+    return text.count("\n") + len(text) // _USUAL_WIDTH + (not text.endswith("\n"))
 
 
 class MarkdownText:

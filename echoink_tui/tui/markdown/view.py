@@ -11,10 +11,12 @@ from typing import Any
 from textual import events
 from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
+from textual.scrollbar import ScrollBar
 from textual.selection import Selection
 from textual.strip import Strip
 from textual.widget import Widget
 
+from echoink_tui.tui.frames.scrollbar import SlimScrollBar, thumb
 from echoink_tui.tui.markdown.document import Block, Document, Position, Row
 from echoink_tui.tui.markdown.lines import Line, Link
 from echoink_tui.tui.markdown.painting import Marks, paint
@@ -59,6 +61,14 @@ class DocumentView(ScrollView):
         self._strips: dict[int, tuple[Line, Marks, Strip]] = {}
         self._is_painting = False
         self.set_reactive(Widget.auto_links, False)
+
+    @property
+    def vertical_scrollbar(self) -> ScrollBar:
+        if self._vertical_scrollbar is None:
+            self._vertical_scrollbar = SlimScrollBar(name="vertical")
+            self._vertical_scrollbar.display = False
+            self.app._start_widget(self, self._vertical_scrollbar)
+        return self._vertical_scrollbar
 
     def redraw(self) -> None:
         """Bring the screen up to date with the document."""
@@ -146,8 +156,8 @@ class DocumentView(ScrollView):
         self.set_reactive(Widget.scroll_y, offset)
         self.set_reactive(Widget.scroll_target_y, offset)
         bar = self.vertical_scrollbar
-        shown = _thumb(bar.position, bar.window_virtual_size, window.height)
-        if shown != _thumb(offset, total, window.height) or bar.grabbed or not self.at_end:
+        shown = bar.window_size, thumb(bar.position, bar.window_virtual_size, window.height)
+        if shown != (window.height, thumb(offset, total, window.height)) or not self.at_end:
             bar.window_virtual_size, bar.window_size, bar.position = total, window.height, offset
 
     def _scroll_update(self, virtual_size: Size) -> None:
@@ -197,12 +207,11 @@ class DocumentView(ScrollView):
         line, marks = self._marked[y] if y < len(self._marked) else (_BLANK, _UNMARKED)
         painted = self._strips.get(id(line))
         if painted is None or painted[1] != marks:
-            background = self.background_colors[1]
             if self._palette is None:
-                self._palette = Palette(self.app.theme_variables, background, self.app.no_color)
+                app, background = self.app, self.background_colors[1]
+                filters = self.get_line_filters()
+                self._palette = Palette(app.theme_variables, background, app.no_color, filters)
             strip = paint(line, marks, self._palette, self.inset, self._window.width)
-            for line_filter in self.get_line_filters():
-                strip = strip.apply_filter(line_filter, background)
             painted = self._strips[id(line)] = line, marks, strip
         return painted[2]
 
@@ -232,7 +241,3 @@ class DocumentView(ScrollView):
 
     def get_selection(self, selection: Selection) -> tuple[str, str] | None:
         return selected_text(self.document, selection, self.inset), "\n"
-
-
-def _thumb(offset: float, total: int, height: int) -> tuple[int, int]:
-    return round(offset * height / max(total, 1)), height * height // max(total, height)

@@ -12,6 +12,7 @@ from textual.message import Message
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import plain
 from echoink_tui.protocol.turn import Turn
+from echoink_tui.tui.frames.screen import paint_now
 from echoink_tui.tui.markdown.document import Block, Position, Section
 from echoink_tui.tui.markdown.lines import Line, Link, Span
 from echoink_tui.tui.markdown.links import LinkedView
@@ -223,3 +224,5 @@ class TranscriptView(LinkedView):
         if last and last.turn.end is None:
             last.changed()
         self.redraw()
+        if self.rows and self.is_attached:
+            paint_now(self)

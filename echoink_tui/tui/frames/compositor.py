@@ -1,0 +1,77 @@
+"""A compositor that renders only the cells that have changed and can be seen.
+
+Textual's own renders every widget near a change in full, with all the containers behind it.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import cast
+
+from rich.console import Console
+from textual._compositor import ChopsUpdate, Compositor
+from textual.geometry import Region
+from textual.strip import Strip
+
+Chops = list[dict[int, Strip | None]]
+"""For each row, its pieces by the column where they start. No widget's edge is inside a piece."""
+
+
+class SparingCompositor(Compositor):
+    def _render_chops(
+        self, crop: Region, is_rendered_line: Callable[[int], bool]
+    ) -> Sequence[Mapping[int, Strip]]:
+        cuts = self.cuts
+        chops: Chops = [dict.fromkeys(row[:-1]) for row in cuts]
+        unfilled = {
+            y: [
+                (x, end)
+                for x, end in zip(cuts[y], cuts[y][1:], strict=False)
+                if x < crop.right and end > crop.x
+            ]
+            for y in range(max(crop.y, 0), min(crop.bottom, len(cuts)))
+            if is_rendered_line(y)
+        }
+        for widget, (region, clip) in self.visible_widgets.items():  # from front to back
+            if not unfilled:
+                break
+            if taken := _take(unfilled, region.intersection(clip)):
+                left = min([pieces[0][0] for pieces in taken.values()])
+                right = max([pieces[-1][1] for pieces in taken.values()])
+                top, bottom = min(taken), max(taken) + 1
+                box = Region(left - region.x, top - region.y, right - left, bottom - top)
+                for y, strip in enumerate(widget.render_lines(box), top):
+                    for x, end in taken.get(y, ()):
+                        is_whole = x == left and end - x == strip.cell_length
+                        chops[y][x] = strip if is_whole else strip.crop(x - left, end - left)
+        return cast(Sequence[Mapping[int, Strip]], chops)
+
+    def render_partial_update(self) -> ChopsUpdate | None:
+        update = super().render_partial_update()
+        return update and _Update(update.chops, update.spans, update.chop_ends)
+
+
+def _take(
+    unfilled: dict[int, list[tuple[int, int]]], area: Region
+) -> dict[int, list[tuple[int, int]]]:
+    """Move the pieces that lie in `area` out of `unfilled`."""
+    left, top, right, bottom = area.corners
+    taken = {}
+    for y in range(top, bottom):
+        if pieces := [piece for piece in unfilled.get(y, ()) if left <= piece[0] < right]:
+            taken[y] = pieces
+            unfilled[y] = [piece for piece in unfilled[y] if piece not in pieces]
+            if not unfilled[y]:
+                del unfilled[y]
+    return taken
+
+
+class _Update(ChopsUpdate):
+    def render_segments(self, console: Console) -> str:
+        """Whole pieces, whose escape sequences are cached from frame to frame."""
+        return "".join(
+            [
+                f"\x1b[{y + 1};{x + 1}H{strip.render(console)}"
+                for y, left, right in self.spans
+                for (x, strip), end in zip(self.chops[y].items(), self.chop_ends[y], strict=True)
+                if strip is not None and x < right and end > left
+            ]
+        )
