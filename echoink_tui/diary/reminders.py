@@ -9,6 +9,7 @@ from typing import Literal
 
 from echoink_tui.diary.errors import NotFound
 from echoink_tui.diary.keys import Keyring, is_sealed
+from echoink_tui.diary.settings import REMINDERS_FILE
 from echoink_tui.harness.recurrence import EVERY_DAY, Recurrence
 from echoink_tui.i18n import _
 from echoink_tui.protocol.codec import decode, encode
@@ -67,7 +68,7 @@ class Reminder:
 
 class Reminders:
     def __init__(self, home: VaultHome) -> None:
-        self._path = home.data / "reminders.sqlite"
+        self._path = home.data / REMINDERS_FILE
 
     def all(self, keyring: Keyring | None) -> list[Reminder]:
         if not self._path.exists():

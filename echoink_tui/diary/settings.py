@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from echoink_tui.i18n import N_
 from echoink_tui.store.settings import Section, setting
 
+KIND = "diary"
+"""Of the conversation with the writing partner."""
+REMINDERS_FILE = "reminders.sqlite"
+
 
 @dataclass(frozen=True)
 class DiarySettings(Section):

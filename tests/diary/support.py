@@ -1,27 +1,12 @@
-from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 from echoink_tui.diary.calls import Call
 from echoink_tui.diary.diary import ENTRIES, Diary
 from echoink_tui.diary.dispatcher import Dispatcher
 from echoink_tui.store.home import find_home
+from tests.support.clock import Clock
 
 PASSPHRASE = "correct horse 电池"
-
-
-class Clock:
-    def __init__(self, now="2027-03-10 21:00+08:00"):
-        self.set(now)
-
-    def __call__(self):
-        return self.now
-
-    def set(self, now):
-        moment = datetime.fromisoformat(now)
-        self.now = moment if moment.tzinfo else moment.replace(tzinfo=timezone(timedelta(hours=8)))
-
-    def advance(self, **time):
-        self.now += timedelta(**time)
 
 
 def opened(vault, passphrase=PASSPHRASE, clock=None):

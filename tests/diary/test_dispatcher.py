@@ -11,7 +11,8 @@ from echoink_tui.diary.errors import DiaryError
 from echoink_tui.diary.export import as_markdown
 from echoink_tui.diary.moods import MOODS
 from echoink_tui.diary.templates import OWN_TEMPLATES, save_template
-from tests.diary.support import Clock, opened, texts, write
+from tests.diary.support import opened, texts, write
+from tests.support.clock import Clock
 
 
 @pytest.fixture

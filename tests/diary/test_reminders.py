@@ -5,7 +5,8 @@ import pytest
 
 from echoink_tui.diary.calls import Call
 from echoink_tui.diary.errors import DiaryError
-from tests.diary.support import Clock, files_with, opened
+from tests.diary.support import files_with, opened
+from tests.support.clock import Clock
 
 
 @pytest.fixture

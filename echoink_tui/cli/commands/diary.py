@@ -201,6 +201,36 @@ def tool(as_skill: bool) -> None:
     print_result(skill().rstrip() if as_skill else json.dumps(tool_definition(), indent=2))
 
 
+@command.command(help=_("Print the address and the token of the running app's JSON API."))
+@vault_option
+@json_option
+def api(vault: Path, as_json: bool) -> None:
+    from echoink_tui.diary.client import find_endpoint
+
+    endpoint = find_endpoint(find_home(vault))
+    if as_json:
+        print_json({"url": endpoint.url, "token": endpoint.token})
+    else:
+        print_result(f"{endpoint.url}\nAuthorization: Bearer {endpoint.token}")
+
+
+@command.command(help=_("Serve echo_note over stdio MCP, forwarding to the running app."))
+@vault_option
+def mcp(vault: Path) -> None:
+    import anyio
+
+    from echoink_tui.diary.client import find_endpoint
+    from echoink_tui.diary.tool import SERVER, diary_toolbox
+    from echoink_tui.harness.tool_server import serve_stdio
+
+    home = find_home(vault)
+
+    async def forward(arguments: dict[str, Any]) -> dict[str, Any]:
+        return await anyio.to_thread.run_sync(lambda: find_endpoint(home).call(arguments))
+
+    anyio.run(serve_stdio, SERVER, diary_toolbox(forward))
+
+
 def _open(vault: Path) -> Dispatcher:
     home = find_home(vault)
     recover(home)

@@ -34,6 +34,8 @@ _RECALLED_PROMPTS = 200
 
 class ChatPane(Vertical):
     DEFAULT_CSS = stylesheet(__file__)
+    FORWARDS_COMMANDS: ClassVar[bool] = True
+    """Whether a command that belongs in another conversation is sent there."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "stop", N_("stop"), tooltip=N_("Stop the running turn")),
         Binding("pageup", "page('page_up')", show=False),

@@ -53,6 +53,11 @@ async def open_in_obsidian(app: EchoInkApp, path: str) -> None:
     await _launch(app, f"obsidian://open?path={quote(str(app.workspace.root / path), safe='')}")
 
 
+async def open_in_browser(app: EchoInkApp, path: str) -> None:
+    file = await anyio.to_thread.run_sync(app.workspace.part(Notes).vault.locate, path)
+    await _launch(app, file.as_uri())
+
+
 async def open_in_editor(app: EchoInkApp, path: str, line: int) -> None:
     file = await anyio.to_thread.run_sync(app.workspace.part(Notes).vault.locate, path)
     editor = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip() or "vi"

@@ -6,6 +6,7 @@ import anyio
 
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.intents import Attach, NoteShown
+from echoink_tui.tui.reader.offers import FileViewer
 from echoink_tui.workspace.notes import Notes
 
 if TYPE_CHECKING:
@@ -48,6 +49,10 @@ class Reading:
         return self.pane.selection() if self.pane else None
 
     async def open(self, path: str, line: int = 0, anchor: str = "") -> None:
+        for viewer in self._app.registry.offered(FileViewer):
+            if viewer.applies(path):
+                self._app.attempt(viewer.run, self._app, path)
+                return
         async with self._one_at_a_time:
             page = await self._load(path)
             before = self._place()

@@ -1,0 +1,1 @@
+"""Weekly reviews, and the evidence and layout of the daily journal."""

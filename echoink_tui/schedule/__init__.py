@@ -1,0 +1,1 @@
+"""Jobs that run by the clock, each at most once for a slot."""

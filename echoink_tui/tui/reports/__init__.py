@@ -1,0 +1,1 @@
+"""Making and opening the journal entry and the weekly reviews."""

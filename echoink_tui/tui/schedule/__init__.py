@@ -1,0 +1,1 @@
+"""The schedules on Home, and their list."""

@@ -1,0 +1,47 @@
+"""Real agents as the diary's writing partner, and their own records as the journal's evidence."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from echoink_tui.diary.calls import Call
+from echoink_tui.harness.recurrence import local_now
+from echoink_tui.reports.agent_records import recorded_messages
+from echoink_tui.reports.days import DAY, Period
+from echoink_tui.resources.agent_homes import agent_home
+from echoink_tui.store.paths import cache_dir, config_dir, data_dir
+from echoink_tui.workspace.wiring.diary import DiaryAccess
+from tests.diary.support import PASSPHRASE, files_with
+from tests.real.rig.mock_model import script
+from tests.support.turns import chatting, run_turn
+
+pytestmark = [pytest.mark.real_agents, pytest.mark.anyio]
+
+KEEP_NO_RECORD = ("codex", "claude")
+
+
+@pytest.mark.parametrize("name", ["codex", "claude", "opencode", "hermes"])
+async def test_an_agent_writes_an_entry_through_the_tool(vault, model, name):
+    entry = {"action": "write", "text": "MY-MARK 今天很好", "mood": "happy"}
+    async with chatting(vault, name) as (workspace, chat):
+        service = workspace.part(DiaryAccess).service
+        service.first_agent = name
+        await service.create(PASSPHRASE)
+        saving = script({"tool": "echo_note", "args": entry}, {"say": "Saved."})
+        turn = await run_turn(service.partner(), f"MY-MARK {saving}")
+        assert (turn.end.outcome, turn.end.error, turn.answer) == ("completed", "", "Saved.")
+        assert "writing partner" in model.turns[0].system + model.turns[0].text
+        [saved] = (await service.run(Call("list"))).entries
+        assert (saved.text, saved.mood) == ("MY-MARK 今天很好", "happy")
+        await service.lock()
+        await run_turn(chat, f"About tides. {script({'say': 'Twice a day.'})}")
+        assert not any("echo_note" in tool for tool in model.turns[-1].tools)
+    ours = (vault, data_dir(), cache_dir(), config_dir())
+    everywhere = (*ours, Path(os.environ["HOME"]))
+    assert files_with("MY-MARK", *everywhere if name in KEEP_NO_RECORD else ours) == []
+    today = local_now().date()
+    recorded = recorded_messages(Period(today - DAY, today), agent_home)[name]
+    assert [said.is_user for said in recorded if "About tides" in said.text] == [True]
+    assert (recorded[-1].is_user, recorded[-1].text) == (False, "Twice a day.")
+    assert not any("MY-MARK" in said.text for said in recorded)
