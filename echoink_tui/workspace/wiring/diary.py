@@ -45,7 +45,7 @@ class DiaryAccess:
 
     async def start_when_needed(self) -> None:
         workspace = self._workspace
-        while not (
+        while not (  # noqa: ASYNC110 (the command line may set the first reminder)
             self.is_started
             or workspace.settings.peek(DiarySettings, "outside_clients")
             or (workspace.home.data / REMINDERS_FILE).exists()
