@@ -22,7 +22,9 @@ async def open_session(
     catalog: AgentCatalog, spec: SessionSpec, host: Host, resume: str | None = None
 ) -> AsyncIterator[Session]:
     async with open_line(catalog, spec, host) as (line, hold):
-        session = CodexSession(line) if line.profile.protocol == "codex" else AcpSession(line, hold)
+        session = (
+            CodexSession(line, hold) if line.profile.protocol == "codex" else AcpSession(line, hold)
+        )
         await session.open(resume)
         yield session
 

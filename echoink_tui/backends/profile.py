@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from echoink_tui.backends.session import SessionSpec
@@ -22,6 +23,8 @@ class Hold:
     """The ACP mode to set after every new, load and resume. The agent may not leave it."""
     meta: Mapping[str, Any] = field(default_factory=dict)
     """`_meta` of the request that opens the session."""
+    opens_in: Path | None = None
+    """The folder whose configuration the session loads, if not the working folder."""
     carries_instructions: bool = False
 
 

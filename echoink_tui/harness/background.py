@@ -47,6 +47,7 @@ class Background:
         """Run `work` until it ends or the workspace closes. Its failure ends nothing else."""
 
         async def guarded() -> None:
+            await anyio.lowlevel.checkpoint_if_cancelled()
             try:
                 await work(*args, **kwargs)
             except Exception as error:

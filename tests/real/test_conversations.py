@@ -82,7 +82,9 @@ async def test_a_failing_model_fails_the_turn_with_its_cause(name, vault, model)
     async with chatting(vault, name) as (_workspace, conversation):
         turn = await run_turn(conversation, script({"status": 400, "message": "No such colour"}))
         assert (turn.end.outcome, "No such colour" in turn.end.error) == ("failed", True)
-        turn = await run_turn(conversation, script({"status": 401, "message": "Who are you"}))
+        # OpenCode passes on the provider's words without its status.
+        words = "Incorrect API key provided" if name == "opencode" else "Who are you"
+        turn = await run_turn(conversation, script({"status": 401, "message": words}))
         assert (turn.end.outcome, "Log in" in turn.end.next_step) == ("failed", True), turn.end
         assert (await run_turn(conversation, script({"say": "Fine."}))).answer == "Fine."
 
@@ -122,4 +124,8 @@ async def test_the_utility_model_has_no_tools_that_act(name, vault, model):
         await workspace.harness.ask_utility(name, steps)
         assert await workspace.harness.ask_utility(name, script({"say": "Short."})) == "Short."
     assert not target.exists()
-    assert set(model.turns[-1].tools) <= {"apply_patch", "request_user_input"}
+    assert set(model.turns[-1].tools) <= {
+        "apply_patch",
+        "message_user.request_user_input",
+        "list_directory",
+    }

@@ -33,7 +33,12 @@ def test_a_missing_login_is_named_with_its_command(vault, model, home, monkeypat
     for folder in (".codex", ".gemini"):
         shutil.rmtree(home / folder)
     (home / ".hermes/config.yaml").write_text("model_catalog: {enabled: false}")
-    for key in ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "GEMINI_API_KEY"):
+    for key in (
+        "ANTHROPIC_API_KEY",
+        "ANTHROPIC_BASE_URL",
+        "GEMINI_API_KEY",
+        "GOOGLE_GEMINI_BASE_URL",
+    ):
         monkeypatch.delenv(key)
     found = checkups(vault)
     commands = {

@@ -14,6 +14,7 @@ from echoink_tui.backends.acp.turn import CANCELLED, AcpTurn
 from echoink_tui.backends.framing import Json
 from echoink_tui.backends.line import Line
 from echoink_tui.backends.profile import Hold
+from echoink_tui.backends.rpc import RemoteError
 from echoink_tui.backends.session import AgentError, NativeSummary, Prompt
 from echoink_tui.i18n import _
 from echoink_tui.protocol.offers import Ability, AgentCommand, AgentOffer
@@ -63,7 +64,7 @@ class AcpSession:
                 )
             self.resumed = result is not None
             if result is None:
-                result = await request("session/new", params)
+                result = await self._new_session(params)
             self.id = resume if resume and self.resumed else result["sessionId"]
             self._options.read(result)
             if self._hold.mode:
@@ -130,6 +131,14 @@ class AcpSession:
 
     async def _request(self, method: str, **params: object) -> Json:
         return await self._line.request(method, {"sessionId": self.id, **params})
+
+    async def _new_session(self, params: Json) -> Json:
+        try:
+            return await self._line.request("session/new", params)
+        except RemoteError as error:
+            if self._profile.setup_method and not await self.is_logged_in():
+                raise troubles.logged_out(self._profile) from error
+            raise
 
     async def _set_held_mode(self) -> None:
         await self._request("session/set_mode", modeId=self._hold.mode)

@@ -13,6 +13,7 @@ from echoink_tui.backends.codex.thread import thread_parameters, turn_parameters
 from echoink_tui.backends.codex.turn import CodexTurn
 from echoink_tui.backends.framing import Json
 from echoink_tui.backends.line import Line
+from echoink_tui.backends.profile import Hold
 from echoink_tui.backends.rpc import RemoteError
 from echoink_tui.backends.session import AgentError, NativeSummary, Prompt
 from echoink_tui.i18n import _
@@ -32,11 +33,12 @@ _MOST_LISTED = 500
 
 
 class CodexSession:
-    def __init__(self, line: Line) -> None:
+    def __init__(self, line: Line, hold: Hold) -> None:
         self.id = ""
         self.resumed = False
         self.provider = ""
         self._line = line
+        self._hold = hold
         self._turn: CodexTurn | None = None
         self._models = Models([], {}, None)
         line.peer.on_notification = self._notified
@@ -55,7 +57,7 @@ class CodexSession:
                 raise troubles.logged_out(line.profile)
             where = {"cwd": str(spec.cwd)} if spec.trusts_project_files else {}
             config = (await line.request("config/read", where))["config"]
-            params = thread_parameters(spec, provider, config)
+            params = thread_parameters(spec, provider, config, self._hold.opens_in)
             thread = await self._resume(resume, params, config) if resume else None
             self.resumed = thread is not None
             thread = thread or await line.request(

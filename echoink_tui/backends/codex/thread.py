@@ -1,5 +1,7 @@
 """The parameters that hold a Codex thread to a spec."""
 
+from pathlib import Path
+
 from echoink_tui.backends.framing import Json
 from echoink_tui.backends.session import SessionSpec
 from echoink_tui.backends.settings import Provider
@@ -10,21 +12,27 @@ _TOOL_SECONDS = 24 * 3600
 _TOOL_FEATURES = ("shell_tool", "multi_agent", "apps", "plugins", "image_generation", "view_image")
 
 
-def thread_parameters(spec: SessionSpec, provider: Provider | None, own_config: Json) -> Json:
+def thread_parameters(
+    spec: SessionSpec, provider: Provider | None, own_config: Json, opens_in: Path | None
+) -> Json:
     """A thread always opens read-only: a wider one makes Codex record the folder as trusted."""
     trust = "trusted" if spec.trusts_project_files else "untrusted"
     config: Json = {
         "projects": {str(path): {"trust_level": trust} for path in (spec.cwd, *spec.cwd.parents)},
         "mcp_servers": _servers(spec, own_config.get("mcp_servers") or {}),
         "tools.update_plan.enabled": spec.tools,
+        # With a goal, Codex starts turns by itself, which no snapshot would cover.
+        "features.goals": False,
     }
+    if opens_in:
+        config["projects"] = {str(opens_in): {"trust_level": "trusted"}}
     if not spec.tools:
         config |= {f"features.{name}": False for name in _TOOL_FEATURES} | {
             "web_search": "disabled"
         }
     instructions = [own_config.get("developer_instructions"), spec.instructions]
     params: Json = {
-        "cwd": str(spec.cwd),
+        "cwd": str(opens_in or spec.cwd),
         "sandbox": "read-only",
         "approvalPolicy": "never" if spec.permission == "read-only" else "on-request",
         "approvalsReviewer": "user",
@@ -39,10 +47,11 @@ def thread_parameters(spec: SessionSpec, provider: Provider | None, own_config: 
 
 def turn_parameters(spec: SessionSpec) -> Json:
     """Below `full`, a command runs where it cannot write unless we approve it. Patches ask."""
+    params: Json = {"cwd": str(spec.cwd)}
     if spec.permission != "full":
-        return {}
+        return params
     # `untrusted` asks before every command, which lets the blocklist see it.
-    return {"sandboxPolicy": {"type": "dangerFullAccess"}, "approvalPolicy": "untrusted"}
+    return params | {"sandboxPolicy": {"type": "dangerFullAccess"}, "approvalPolicy": "untrusted"}
 
 
 def _servers(spec: SessionSpec, theirs: Json) -> Json:

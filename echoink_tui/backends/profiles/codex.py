@@ -1,7 +1,14 @@
 """Codex. It is held by the parameters of its thread, in `backends/codex/thread.py`."""
 
-from echoink_tui.backends.profile import Profile
+from echoink_tui.backends.profile import Hold, Profile, Start
 from echoink_tui.backends.settings import CodexSettings
+
+
+def _hold(start: Start) -> Hold:
+    from echoink_tui.backends.codex.rules import folder_that_asks_again
+
+    return Hold(opens_in=folder_that_asks_again(start.environment))
+
 
 CODEX = Profile(
     "codex",
@@ -9,6 +16,7 @@ CODEX = Profile(
     ("codex", "app-server"),
     protocol="codex",
     settings=CodexSettings,
+    hold=_hold,
     project_files=(".codex",),
     install="npm install -g @openai/codex",
     login="codex login",

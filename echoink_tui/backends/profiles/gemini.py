@@ -19,6 +19,10 @@ def _hold(start: Start) -> Hold:
     arguments = ["--admin-policy", str(_policy_file(_policy(spec)))]
     for folder in (*spec.extra_folders, *spec.export_folders):
         arguments += ["--include-directories", str(folder)]
+    if spec.permission != "full":
+        # A server that the user's settings trust is never asked about, whatever the policy says.
+        for name in [server.name for server in spec.mcp_servers] or ["none"]:
+            arguments += ["--allowed-mcp-server-names", name]
     trust = {"GEMINI_CLI_TRUST_WORKSPACE": json.dumps(spec.trusts_project_files)}
     return Hold(arguments=tuple(arguments), environment=trust, mode="default")
 
@@ -26,9 +30,10 @@ def _hold(start: Start) -> Hold:
 def _policy(spec: SessionSpec) -> str:
     asks = spec.tools and spec.permission != "read-only"
     rules = [_rule("ask_user" if asks else "deny", 900, toolName="*")]
-    if spec.tools:
-        rules.append(_rule("allow", 910, toolName=[*_READING, "update_topic"]))
-        rules += [_rule("allow", 910, toolName="*", mcpName=s.name) for s in spec.mcp_servers]
+    # With no tool at all, Gemini would send an empty declaration. Listing stays in the folder.
+    allowed = [*_READING, "update_topic"] if spec.tools else ["list_directory"]
+    rules.append(_rule("allow", 910, toolName=allowed))
+    rules += [_rule("allow", 910, toolName="*", mcpName=s.name) for s in spec.mcp_servers]
     rules.append(_rule("deny", 920, toolName=_WAYS_OUT))
     for path in (*spec.unreadable, *spec.export_folders):
         named = path.relative_to(spec.cwd) if path.is_relative_to(spec.cwd) else path
