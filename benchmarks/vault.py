@@ -15,12 +15,20 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
+
+import anyio
+import psutil
+from textual import events
 
 from echoink_tui.store.home import find_home
 from echoink_tui.vault.note import parse_note
 from echoink_tui.vault.resolve import Resolver
 from echoink_tui.vault.vault import Vault
+from echoink_tui.workspace.notes import Notes
+from tests.support.app import WIDE, running_app, screen_text
+from tests.support.turns import until
 
 EXAMPLE = Path(__file__).resolve().parents[1] / "examples/vault"
 ECHOINK = [sys.executable, "-m", "echoink_tui"]
@@ -39,13 +47,15 @@ QUERIES = [
     '"graph view" colours',
     "plugin tag:seedling",
 ]
-# A child's peak memory starts from its parent's, so a small process does the measuring.
-MEASURE = """
-import os, subprocess, sys, time
-start = time.perf_counter()
-_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
-print(time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 1024))
-sys.exit(status != 0)
+QMD_QUERIES = """
+const [entry, dbPath, ...queries] = process.argv.slice(1)
+const store = await (await import(entry)).createStore({ dbPath })
+for (const query of queries) {
+  const start = performance.now()
+  await store.searchLex(query, { limit: 10 })
+  console.log(performance.now() - start)
+}
+await store.close()
 """
 
 
@@ -53,26 +63,51 @@ def row(*cells):
     print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
-def measure(*command):
-    """Seconds and peak megabytes of a whole process."""
-    output = subprocess.check_output([sys.executable, "-S", "-c", MEASURE, *map(str, command)])
-    return tuple(map(float, output.split()))
+def seconds_of(*command):
+    start = time.perf_counter()
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
 
 
-def p95(call, inputs):
-    times = []
+def time_and_memory(*command):
+    """The memory is the peak sum over the process and its children, sampled."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        time.sleep(0.05)
+    assert process.returncode == 0, command
+    return f"{time.perf_counter() - start:.1f} s, {peak / 2**20:.0f} MB"
+
+
+def p95(milliseconds):
+    return f"{statistics.quantiles(milliseconds, n=20)[-1]:.1f} ms"
+
+
+def timed(call, inputs):
     for value in inputs:
         start = time.perf_counter()
         call(value)
-        times.append((time.perf_counter() - start) * 1000)
-    return f"{statistics.quantiles(times, n=20)[-1]:.1f} ms"
+        yield (time.perf_counter() - start) * 1000
+
+
+def qmd_queries():
+    """Through its library, in one warm process."""
+    if not (program := shutil.which("qmd")):
+        return "not installed"
+    entry = Path(program).resolve().parents[1] / "dist/index.js"
+    database = Path(os.environ["XDG_CACHE_HOME"], "qmd/index.sqlite")
+    command = ["node", "--input-type=module", "-e", QMD_QUERIES, entry, database, *QUERIES * 5]
+    return p95(map(float, subprocess.check_output(command).split()))
 
 
 def whole_processes(hub):
     def figures(index, search):
-        seconds, megabytes = measure(*index)
-        median = statistics.median(measure(*search, query)[0] for query in QUERIES[:7])
-        return f"{seconds:.2f} s, {megabytes:.0f} MB", f"{median * 1000:.0f} ms"
+        cold = time_and_memory(*index)
+        median = statistics.median(seconds_of(*search, query) for query in QUERIES[:7])
+        return cold, f"{median * 1000:.0f} ms"
 
     search = [*ECHOINK, "search", "--vault", hub]
     ours, theirs = figures([*search, "kanban"], search), ("not installed",) * 2
@@ -82,15 +117,15 @@ def whole_processes(hub):
     row(f"search on {hub.name}, whole process, median", ours[1], theirs[1])
     with next(hub.rglob("*.md")).open("a") as note:
         note.write("\nOne more line.\n")
-    row("the same after an edit", f"{measure(*search, 'kanban')[0] * 1000:.0f} ms", "")
+    row("the same after an edit", f"{seconds_of(*search, 'kanban') * 1000:.0f} ms", "")
 
 
-def inside_the_app(folder, name):
+def inside_the_app(folder, name, theirs=""):
     vault = Vault(find_home(folder))
-    row(f"query on {name}, p95", p95(vault.search, QUERIES * 5), "")
+    row(f"query on {name}, p95", p95(timed(vault.search, QUERIES * 5)), theirs)
     vault.prepare_to_find()
     typed = [query[:size] for query in ("dlynt", *QUERIES) for size in range(1, len(query) + 1)]
-    row(f"a keystroke of @ or quick open on {name}, p95", p95(vault.find, typed), "")
+    row(f"a keystroke of @ or quick open on {name}, p95", p95(timed(vault.find, typed)), "")
     vault.live.start()
     vault.catch_up()
     time.sleep(2)
@@ -102,6 +137,23 @@ def inside_the_app(folder, name):
     row(f"saved note searchable on {name}", f"{(time.perf_counter() - start) * 1000:.0f} ms", "")
     vault.close()
     (folder / "Saved.md").unlink()
+    anyio.run(open_home, folder, name)
+
+
+async def open_home(folder, name):
+    """In the running app without a terminal, from the key to the frame."""
+    async with running_app(folder, size=WIDE) as (app, _pilot):
+        notes = app.workspace.part(Notes)
+        await anyio.to_thread.run_sync(notes.vault.catch_up)
+        await anyio.sleep(2)
+        await anyio.to_thread.run_sync(notes.vault.catch_up)
+        start = time.perf_counter()
+        app.post_message(events.Key("alt+h", None))
+        home = await until(lambda: app.tabs.get("home").widget)
+        for part, ready in (("cards", lambda: home.cards.cards), ("all", lambda: home.health)):
+            await until(ready)
+            screen_text(app)
+            row(f"Home on {name}, {part}", f"{(time.perf_counter() - start) * 1000:.0f} ms", "")
 
 
 def ten_times(hub, folder):
@@ -114,8 +166,8 @@ def ten_times(hub, folder):
             file = folder / copy / path.with_name(copy + path.name)
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(LINKED_NAME.sub(rf"\g<0>{copy}", text))
-    seconds, megabytes = measure(*ECHOINK, "search", "--vault", folder, "kanban")
-    row(f"index {len(notes) * 10:,} notes cold", f"{seconds:.1f} s, {megabytes:.0f} MB", "")
+    cold = time_and_memory(*ECHOINK, "search", "--vault", folder, "kanban")
+    row(f"index {len(notes) * 10:,} notes cold", cold, "")
     return len(notes) * 10
 
 
@@ -173,7 +225,7 @@ def main():
         os.environ["HOME"] = scratch
         # An installed package has its bytecode compiled.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        measure(*ECHOINK, "search", "--vault", tempfile.mkdtemp(dir=work), "compile")
+        seconds_of(*ECHOINK, "search", "--vault", tempfile.mkdtemp(dir=work), "compile")
         row("Work", "EchoInk", "qmd")
         row("---", "---:", "---:")
         if sets := os.environ.get("ECHOINK_BENCH_SEARCH"):
@@ -181,5 +233,5 @@ def main():
             ranking(Path(sets))
         folder, large = shutil.copytree(source, work / "one" / source.name), work / "ten"
         whole_processes(folder)
-        inside_the_app(folder, source.name)
+        inside_the_app(folder, source.name, qmd_queries())
         inside_the_app(large, f"{ten_times(folder, large):,} notes")

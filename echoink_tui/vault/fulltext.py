@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice, pairwise
 from pathlib import Path
@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 import tantivy
 from tantivy import Occur
 
-from echoink_tui.vault.names import fold, folder_of, lineage, name_of
+from echoink_tui.vault.names import fold, folder_of, lineage
 from echoink_tui.vault.query import Query
-from echoink_tui.vault.words import analyzer, spaced, terms
+from echoink_tui.vault.words import analyzer, terms
 
 if TYPE_CHECKING:
-    from echoink_tui.vault.note import Note
+    from echoink_tui.vault.extract import Extract
 
 Clause = tuple[Occur, tantivy.Query]
 
@@ -117,35 +117,16 @@ class FullText:
         return [next(known, typed)]
 
 
-def documents(file: int, path: str, title: str, note: "Note") -> Iterator[tantivy.Document]:
-    from echoink_tui.vault.passages import passages
-
-    names = spaced("\n".join(dict.fromkeys([name_of(path), title])))
-    tags = {part for tag in note.tags for part in lineage(fold(tag))}
-    folders = lineage(fold(folder_of(path)))
-    about = [*note.aliases, *_values(note.properties.values())]
-    if note.frontmatter.error:
-        about.append(note.text[: note.frontmatter.end])
-    for passage in passages(note):
+def documents(file: int, found: "Extract") -> Iterator[tantivy.Document]:
+    folders = lineage(fold(folder_of(found.path)))
+    for texts, stored in found.passages:
         document = tantivy.Document()
         document.add_integer("file", file)
-        # Names and headings count twice. Separate fields with boosts rank worse.
-        heading = spaced(passage.heading) if passage.heading != title else ""
-        for text in (names, heading, spaced(passage.text), spaced("\n".join(about))):
+        for text in texts:
             document.add_text("text", text)
-        about = []
-        for tag in tags:
+        for tag in found.tag_filters:
             document.add_text("tag", tag)
         for folder in folders:
             document.add_text("folder", folder)
-        stored = [path, title, passage.heading, passage.line, passage.text]
-        document.add_bytes("passage", json.dumps(stored, ensure_ascii=False).encode())
+        document.add_bytes("passage", stored)
         yield document
-
-
-def _values(values: Iterable[object]) -> Iterator[str]:
-    for value in values:
-        if isinstance(value, list | dict):
-            yield from _values(value.values() if isinstance(value, dict) else value)
-        else:
-            yield str(value)

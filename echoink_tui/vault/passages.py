@@ -1,11 +1,15 @@
 """Cuts a note into the passages that search ranks."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from echoink_tui.vault.names import name_of
 from echoink_tui.vault.note import Note
+from echoink_tui.vault.words import spaced
 
 _LONGEST = 3000
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +33,29 @@ def passages(note: Note) -> Iterator[Passage]:
             start, line = end, following.line
         heading = following.text
     yield from _pieces(text[start:], heading, line)
+
+
+def searchable(path: str, title: str, note: Note) -> Iterator[tuple[list[str], bytes]]:
+    """For each passage, the texts that find it and what a hit on it is made of."""
+    names = spaced("\n".join(dict.fromkeys([name_of(path), title])))
+    about = [*note.aliases, *_values(note.properties.values())]
+    if note.frontmatter.error:
+        about.append(note.text[: note.frontmatter.end])
+    for passage in passages(note):
+        # Names and headings count twice. Separate fields with boosts rank worse.
+        heading = spaced(passage.heading) if passage.heading != title else ""
+        texts = [names, heading, spaced(passage.text), spaced("\n".join(about))]
+        stored = _as_json([path, title, passage.heading, passage.line, passage.text])
+        yield [text for text in texts if text], stored.encode()
+        about = []
+
+
+def _values(values: Iterable[object]) -> Iterator[str]:
+    for value in values:
+        if isinstance(value, list | dict):
+            yield from _values(value.values() if isinstance(value, dict) else value)
+        else:
+            yield str(value)
 
 
 def _pieces(text: str, heading: str, line: int) -> Iterator[Passage]:

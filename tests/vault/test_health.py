@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from echoink_tui.vault import indexer
+from echoink_tui.vault import extract
 from echoink_tui.vault.fingerprints import fingerprint
 from echoink_tui.vault.health import check_health
 from echoink_tui.vault.history import Check, heatmap, past_checks, record_check, streak
@@ -127,7 +127,7 @@ def test_an_unreadable_note_is_named(vault, monkeypatch):
     def forbidden(file):  # file modes would not stop root, who runs some CI jobs
         raise PermissionError(13, "Permission denied")
 
-    monkeypatch.setattr(indexer, "read_bytes", forbidden)
+    monkeypatch.setattr(extract, "read_bytes", forbidden)
     [finding] = check_health(indexed(vault, {"A.md": ""}), WikiSettings()).findings
     assert (finding.path, finding.message()) == ("A.md", "Cannot be read: Permission denied.")
 

@@ -10,7 +10,7 @@ import pytest
 from echoink_tui.errors import EchoInkError
 from echoink_tui.store.home import find_home
 from echoink_tui.store.privacy import PrivacySettings
-from echoink_tui.vault import indexer, walk
+from echoink_tui.vault import batches, walk
 from echoink_tui.vault.findings import file_findings, link_findings
 from echoink_tui.vault.history import past_checks, record_check
 from echoink_tui.vault.live import IndexChanged, IndexFailed, IndexProgressed
@@ -90,7 +90,7 @@ def test_the_cache_can_be_deleted_while_in_use(vault):
 
 def test_a_build_that_was_cut_short_is_finished(vault, monkeypatch):
     write_notes(vault, {f"{number}.md": "kiwi [[0]]" for number in range(9)})
-    monkeypatch.setattr(indexer, "_BATCH", 4)
+    monkeypatch.setattr(batches, "_BATCH", 4)
 
     def interrupt(done, total):
         if done:
@@ -103,6 +103,29 @@ def test_a_build_that_was_cut_short_is_finished(vault, monkeypatch):
         len(opened.search("kiwi", 99, each_note_once=False)),
         len(opened.backlinks("0.md")),
     ) == (9, 8)
+
+
+def test_child_processes_build_the_same_index(vault, tmp_path, monkeypatch):
+    files = {f"{n}.md": f"---\na: b: c\n---\n#t{n % 3} kiwi [[{n * 2}]]" for n in range(250)}
+    alone = indexed(tmp_path / "alone", files)
+    monkeypatch.setattr(batches, "_WORTH_SHARING", 1)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(batches, "extract", None)  # so only a child can have done it
+    monkeypatch.chdir(vault)
+    shared = indexed(vault, files | {"pickle.py": "raise SystemExit"})
+    for facts in (Vault.tags, lambda v: [*link_findings(v), *file_findings(v)], Vault.notes):
+        assert facts(shared) == facts(alone)
+    assert found(shared, "kiwi tag:t1") == found(alone, "kiwi tag:t1") != []
+
+
+def test_a_child_that_dies_is_an_error_and_the_next_build_mends_it(vault, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(batches, "_WORTH_SHARING", 1)
+        patch.setattr(os, "cpu_count", lambda: 2)
+        patch.setattr(sys, "executable", shutil.which("false"))
+        with pytest.raises(EchoInkError, match="stopped early"):
+            indexed(vault, {"A.md": "kiwi"})
+    assert found(indexed(vault), "kiwi") == ["A.md"]
 
 
 def test_processes_that_start_together_share_one_index(vault):

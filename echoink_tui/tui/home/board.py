@@ -31,7 +31,7 @@ class Board(Widget, can_focus=True):
     ALLOW_SELECT = False
     DEFAULT_CSS = "Board { height: auto; text-wrap: nowrap; text-overflow: ellipsis; }"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,space", "choose", N_("open")),
+        Binding("enter,space", "choose", N_("show")),
         Binding("right", "step(1)", show=False),
         Binding("left", "step(-1)", show=False),
         Binding("down", "climb(1)", show=False),

@@ -17,7 +17,7 @@ _TAGS_SHOWN = 3
 
 
 class CardList(OptionList):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", N_("open"))]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", N_("read"))]
 
     def __init__(self) -> None:
         super().__init__()

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from urllib.parse import quote
 
+from rich.cells import cell_len
+
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line
 from echoink_tui.vault.links import WIKILINK, Link, is_url
@@ -18,6 +20,8 @@ from echoink_tui.vault.vault import Backlink, Vault
 _BACKLINKS_LISTED = 30
 _MOST_EMBEDS = 100
 _LONGEST_VALUE = 2000
+_WIDEST_KEY = 16
+_GAP = "\N{NO-BREAK SPACE}"
 
 
 @dataclass(frozen=True)
@@ -76,12 +80,17 @@ def _header(note: Note) -> str:
         return _warning(title.format(line=note.frontmatter.error_line), error)
     if not note.text.strip("\ufeff \r\n"):
         return f"*{_literal(_('This note is empty.'))}*\n"
-    rows = [
-        f"> **{_literal(key)}** {shown}"
+    values = {
+        one_line(key): shown
         for key, value in note.properties.items()
         if key.strip() and (shown := _value(value, is_tag=key.lower() == "tags"))
+    }
+    column = min(max(map(cell_len, values), default=0), _WIDEST_KEY)
+    rows = [
+        f"> **{_literal(key)}**{_GAP * max(column - cell_len(key), 0)}{_GAP} {shown}  \n"
+        for key, shown in values.items()
     ]
-    return "  \n".join(rows) + "\n" if rows else ""
+    return f"> [!note] {_literal(_('Properties'))}\n{''.join(rows)}" if rows else ""
 
 
 def _value(value: object, *, is_tag: bool = False) -> str:
