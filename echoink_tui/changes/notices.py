@@ -27,6 +27,13 @@ def some_of(paths: Sequence[str]) -> str:
     return _("{paths} and {count:,} more").format(paths=named, count=len(paths) - _MOST_NAMED)
 
 
+def skipped_error(paths: Sequence[str]) -> EchoInkError:
+    return EchoInkError(
+        _("Could not be restored: {paths}.").format(paths=some_of(paths)),
+        _("No version of it was kept, or something else is in its place."),
+    )
+
+
 def reverted_report(history: History, changes: Sequence[tuple[str, Change]]) -> str:
     """For the model, so in English. It quotes no note, since a note may be private by now."""
     if not changes:

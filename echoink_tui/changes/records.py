@@ -84,6 +84,11 @@ class Record:
         return [change for change in self.changes if not change.is_own and not change.implied]
 
     @property
+    def can_be_reverted(self) -> bool:
+        """An undo or a redo is taken back through the turn that it acted on."""
+        return self.kind in ("turn", "edit")
+
+    @property
     def is_undone(self) -> bool:
         undoable = [change for change in self.files if change.is_undoable]
         return bool(undoable) and all(change.reverted == WHOLE for change in undoable)

@@ -8,7 +8,7 @@ import click
 
 from echoink_tui.changes.history import History
 from echoink_tui.changes.merge import Side
-from echoink_tui.changes.notices import some_of
+from echoink_tui.changes.notices import skipped_error, some_of
 from echoink_tui.changes.undo import Undone
 from echoink_tui.cli.common import print_json, print_progress, print_result
 from echoink_tui.errors import EchoInkError
@@ -56,9 +56,6 @@ def report(turn: str, undone: Undone, as_json: bool) -> None:
             _("Choose with --on-conflict overwrite, keep or both."),
         )
     if undone.skipped:
-        raise EchoInkError(
-            _("Could not be restored: {paths}.").format(paths=some_of(undone.skipped)),
-            _("No version of it was kept, or something else is in its place."),
-        )
+        raise skipped_error(undone.skipped)
     if not undone.files:
         print_progress(_("The files were already that way."))

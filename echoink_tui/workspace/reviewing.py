@@ -100,7 +100,7 @@ def _patch(files: Iterable[_File], privacy: PrivacySettings, room: int) -> tuple
             *file.path.split("/")
         }:
             continue
-        if _is_private(file.old_path, old, privacy) or _is_private(file.path, new, privacy):
+        if is_private(file.old_path, old, privacy) or is_private(file.path, new, privacy):
             private += 1
             continue
         if any(is_binary(data) for data in (file.old, file.new) if data):
@@ -127,7 +127,7 @@ def _patch(files: Iterable[_File], privacy: PrivacySettings, room: int) -> tuple
     return "".join(patches), notices
 
 
-def _is_private(path: str, text: str | None, privacy: PrivacySettings) -> bool:
+def is_private(path: str, text: str | None, privacy: PrivacySettings) -> bool:
     if not text or not (is_note(path) or is_canvas(path)):
         return False
     try:

@@ -33,6 +33,11 @@ def command(
         record = history.require(turn) if turn else history.ledger.latest_undoable()
         if record is None:
             raise EchoInkError(_("No turn is left to undo."), _("See them all: echoink changes"))
+        if not record.can_be_reverted:
+            raise EchoInkError(
+                _("{turn} is itself an undo or a redo.").format(turn=record.turn),
+                _("Name the turn that it acted on, or use: echoink redo"),
+            )
         picks = [_pick(record, path) for path in files] or whole_turns([record])
         undone = revert(history, picks, SIDES[on_conflict])
     report(record.turn, undone, as_json)

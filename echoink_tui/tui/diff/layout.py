@@ -52,7 +52,9 @@ class Layout:
         self, comparison: Comparison, width: int, unfolded: Collection[int], titled: bool
     ) -> None:
         self.comparison, self.width = comparison, width
-        self.two_columns = width >= SIDE_BY_SIDE_FROM and bool(comparison.old and comparison.new)
+        self.two_columns = width >= SIDE_BY_SIDE_FROM and all(
+            (comparison.old, comparison.new, comparison.edits)
+        )
         self.digits = len(str(max(len(comparison.old), len(comparison.new))))
         self.column_width = (width - 2) // 2 if self.two_columns else width - 1
         self.text_width = max(self.column_width - self.digits - 3, 4)
@@ -96,7 +98,7 @@ class Layout:
         self, start: int, end: int, new_start: int, trails: bool, leads: bool
     ) -> Iterator[Item]:
         hidden = range(start + _CONTEXT * trails, end - _CONTEXT * leads)
-        if len(hidden) < 2 or hidden.start in self._unfolded:
+        if len(hidden) < 2 or hidden.start in self._unfolded or not self.comparison.edits:
             hidden = range(end, end)
         yield from (Item("same", at, at - start + new_start) for at in range(start, hidden.start))
         if hidden:

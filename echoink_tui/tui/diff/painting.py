@@ -61,8 +61,7 @@ class Painter:
         if faded:
             style = marked = styles["faded"]
         at, end = _row_span(text, layout.text_width, row)
-        number = "" if row else line + 1
-        sign = _SIGNS[kind] if at < end or not row else " "
+        number, sign = ("", " ") if row else (str(line + 1), _SIGNS[kind])
         segments = [
             Segment(f"{number:>{layout.digits}} ", styles["muted"]),
             Segment(f"{sign} ", style + Style(strike=False)),

@@ -33,7 +33,7 @@ class DiffView(ScrollView, can_focus=False):
         & > .diff--removed-word { color: $foreground; background: $error 42%; text-style: bold; }
         & > .diff--added-word { color: $foreground; background: $success 38%; text-style: bold; }
         & > .diff--faded { color: $foreground 50%; text-style: strike; }
-        & > .diff--muted { color: $foreground 50%; }
+        & > .diff--muted { color: $foreground 60%; }
         & > .diff--rule { color: $panel; }
         & > .diff--remark { color: $text-accent; }
         & > .diff--cursor { color: $text-primary; text-style: bold; }

@@ -76,10 +76,10 @@ async def test_wrapping_shows_every_new_character_within_the_width(width):
     chance = random.Random(width)
     words = ["tea", "茶叶，", "x" * 70, "é", "👍", "\t", " ", " ", "\n"]
     old, new = ("".join(chance.choices(words, k=150)) + "\n" for _ in range(2))
-    app = Showing(old, new)
+    app = Showing(old if width > 80 else None, new)
     async with app.run_test(size=(width, 20)):
         app.view.toggle_folds()
         rows = [strip.text for strip in app.strips()]
     assert {cell_len(row) for row in rows} == {width - 1}
-    right = "".join(row.rpartition("│")[2] for row in rows if width > 80 or "- " not in row)
+    right = "".join(row.rpartition("│")[2] for row in rows)
     assert [c for c in right if c not in " +0123456789"] == [c for c in new if not c.isspace()]
