@@ -4,7 +4,6 @@ A span names its look by roles, such as "strong link"; the palette turns them in
 change of theme lays nothing out again.
 """
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -44,10 +43,7 @@ class Line:
         return "".join([span.text for span in (*self.margin, *self.spans)])
 
 
-# Scripts written without spaces break between any two characters, except around this punctuation.
-_UNSPACED = re.compile(
-    "[\u2e80-\ua4cf\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U0001f300-\U0003ffff]"
-)
+# Wide scripts break between any two characters, except around this punctuation.
 _NEVER_FIRST = frozenset("，。、；：！？）】》」』〉〕｝…—ー々”’％,.;:!?)]}%")
 _NEVER_LAST = frozenset("（【《「『〈〔｛“‘([{")
 
@@ -128,7 +124,8 @@ def _last_break(text: str, start: int, limit: int, unspaced: bool) -> int:
         for at in range(limit, max(space, start), -1):
             before, after = text[at - 1], text[at]
             allowed = after not in _NEVER_FIRST and before not in _NEVER_LAST
-            if allowed and _UNSPACED.search(before + after) and get_character_cell_size(after):
+            sizes = get_character_cell_size(before), get_character_cell_size(after)
+            if allowed and 2 in sizes and sizes[1] and before != "\u200d":
                 return at
     return space if space > 0 and not text[start:space].isspace() else limit
 
