@@ -143,6 +143,10 @@ async def test_an_idle_lock_takes_dialogs_and_the_agents_words_off_the_screen(
         await see(app, "You said: MARK")
         await send(pilot, "/week MARK")
         await see(app, "Commands do not run")
+        app.report = (refusals := []).append
+        for command in ("/fork ", "/export "):
+            await send(pilot, command)
+        await until(lambda: ["private conversation" in str(r) for r in refusals] == [True, True])
         await paste(pilot, "MARK unsent")
         app.tabs.take_focus()
         await pilot.press("s")

@@ -113,6 +113,7 @@ async def paste_image(pane: ChatPane) -> None:
 
     app = pane.echoink
     try:
+        pane.refuse_if_private()  # the picture would be saved in the vault
         paths = await anyio.to_thread.run_sync(paste_from_clipboard, app.workspace.home)
     except EchoInkError:
         if not app.clipboard:

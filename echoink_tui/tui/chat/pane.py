@@ -9,8 +9,9 @@ from textual.containers import Vertical
 from textual.widget import Widget
 from textual.widgets import TextArea
 
+from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.conversation import Conversation
-from echoink_tui.i18n import N_
+from echoink_tui.i18n import N_, _
 from echoink_tui.protocol.turn import Turn
 from echoink_tui.tui.access import Subscriptions, app_of
 from echoink_tui.tui.chat.attention import Attention
@@ -34,8 +35,8 @@ _RECALLED_PROMPTS = 200
 
 class ChatPane(Vertical):
     DEFAULT_CSS = stylesheet(__file__)
-    FORWARDS_COMMANDS: ClassVar[bool] = True
-    """Whether a command that belongs in another conversation is sent there."""
+    IS_PRIVATE: ClassVar[bool] = False
+    """Nothing of it may reach the vault or another conversation."""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "stop", N_("stop"), tooltip=N_("Stop the running turn")),
         Binding("pageup", "page('page_up')", show=False),
@@ -103,6 +104,12 @@ class ChatPane(Vertical):
     def save_draft(self) -> None:
         if self._is_restored:
             self.conversation.set_draft(self.composer.draft, self.chips.attachments)
+
+    def refuse_if_private(self) -> None:
+        if self.IS_PRIVATE:
+            raise EchoInkError(
+                _("That would keep part of this private conversation."), _("Do it in a chat.")
+            )
 
     def offer_note_in_view(self) -> None:
         if self.conversation.kind == "chat":

@@ -121,9 +121,14 @@ class Sending:
     async def _destination(self, text: str) -> Conversation:
         app = self._pane.echoink
         found = app.workspace.harness.commands.find(text)
-        if not (found and self._pane.FORWARDS_COMMANDS) or found[0].home in (
-            "",
-            self._conversation.kind,
+        if (
+            not found
+            or self._pane.IS_PRIVATE
+            or found[0].home
+            in (
+                "",
+                self._conversation.kind,
+            )
         ):
             return self._conversation
         channel = await app.workspace.conversations.channel(found[0].home)

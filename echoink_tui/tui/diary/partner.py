@@ -9,7 +9,7 @@ from echoink_tui.tui.shell.dialog import Confirm
 
 
 class PartnerPane(ChatPane):
-    FORWARDS_COMMANDS = False
+    IS_PRIVATE = True
 
     def __init__(self, desk: Desk, conversation: Conversation) -> None:
         greeting = _(

@@ -45,11 +45,14 @@ def _open(app: EchoInkApp, query: str = "") -> Done:
 def _export(app: EchoInkApp, *, only_answer: bool) -> Done:
     from echoink_tui.tui.history.actions import export
 
-    pane = app.chats.current
+    if pane := app.chats.current:
+        pane.refuse_if_private()
     return export(app, pane.conversation.id, only_answer=only_answer) if pane else None
 
 
 def _fork(app: EchoInkApp) -> Done:
     from echoink_tui.tui.history.actions import fork_from_a_turn
 
-    return fork_from_a_turn(app, pane.conversation) if (pane := app.chats.current) else None
+    if pane := app.chats.current:
+        pane.refuse_if_private()
+    return fork_from_a_turn(app, pane.conversation) if pane else None
