@@ -1,6 +1,6 @@
 """One note being edited: its text, the file behind it, and what keeps the two together."""
 
-from functools import partial
+import stat
 from typing import Protocol
 
 import anyio
@@ -101,8 +101,7 @@ class EditSession:
             if self.in_conflict or not self.is_unsaved(text):
                 return not self.in_conflict
             self.keep_draft(text)
-            write = partial(write_text, self._vault.home, self.path, text, seen=self.seen)
-            self.seen, self.saved_text = await run_sync(write), text
+            self.seen, self.saved_text = await run_sync(self._write, text), text
             self.keep_draft(buffer.text)
             return True
 
@@ -121,6 +120,18 @@ class EditSession:
             self._build_on(disk)
             buffer.take(merged)
             self.keep_draft(merged)
+
+    def _write(self, text: str) -> bytes:
+        # A save replaces the file, which its own mode would not prevent.
+        if (
+            self.seen is not None
+            and not self._vault.locate(self.path).stat().st_mode & stat.S_IWUSR
+        ):
+            raise EchoInkError(
+                _("{path} is marked read-only.").format(path=self.path),
+                _("Make it writable, then save again. Your text is kept until then."),
+            )
+        return write_text(self._vault.home, self.path, text, seen=self.seen)
 
     def _store(self, draft: Draft) -> None:
         """A full disk is reported once, not at every key."""

@@ -51,11 +51,7 @@ class Candidate:
 
 
 def task_at(kind: Kind, note: str, start: int, end: int, instruction: str = "") -> Task:
-    """For the selection. With none, for the paragraph at the cursor, or to write there."""
-    if kind == "continue":
-        start = end
-    elif start == end:
-        start, end = _paragraph(note, start)
+    start, end = stretch_for(kind, note, start, end)
     task = Task(kind, note, start, end, instruction)
     has_material = note[:start].strip() if kind == "continue" else task.original.strip()
     if not has_material and kind != "instruct":
@@ -64,6 +60,13 @@ def task_at(kind: Kind, note: str, start: int, end: int, instruction: str = "") 
         )
     check_length(task.original)
     return task
+
+
+def stretch_for(kind: Kind, note: str, start: int, end: int) -> tuple[int, int]:
+    """The selection. With none, the paragraph at the cursor, or the place to write at."""
+    if kind == "continue":
+        return end, end
+    return _paragraph(note, start) if start == end else (start, end)
 
 
 def check_length(text: str) -> None:

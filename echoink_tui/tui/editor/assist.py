@@ -18,11 +18,11 @@ from echoink_tui.i18n import N_, _
 from echoink_tui.plaintext import plain
 from echoink_tui.tui.access import app_of
 from echoink_tui.tui.editor.candidate import flags_of, preview_of
-from echoink_tui.tui.editor.document import location_in
+from echoink_tui.tui.editor.document import selection_in
 from echoink_tui.tui.editor.text import NoteText
 from echoink_tui.tui.shell.segments import Piece, PieceLine, key_piece, piece
 from echoink_tui.writing.settings import Mode, WritingSettings
-from echoink_tui.writing.task import Candidate, Kind, Task, task_at
+from echoink_tui.writing.task import Candidate, Kind, Task, stretch_for, task_at
 from echoink_tui.writing.writer import Subject, Writer
 
 _ACTIONS: dict[Kind, str] = {
@@ -54,6 +54,7 @@ class AssistBar(Vertical):
         self._writer = writer
         self._subject = subject
         self._input = Input(select_on_focus=False)
+        self._input.cursor_blink = False
         self._remark = Static(classes="remark")
         self._choices = PieceLine()
         self._chosen: Kind = "rewrite"
@@ -73,7 +74,7 @@ class AssistBar(Vertical):
         """Drops the candidate, or the wait for it."""
         self._stop()
         self.candidate, self.display, self._input.value = None, False, ""
-        self._remark.display = False
+        self._remark.display, self._area.target = False, None
         self._area.show_preview(None)
         if self.has_focus_within or self.screen.focused is None:
             self.screen.set_focus(self._area, scroll_visible=False)
@@ -81,6 +82,7 @@ class AssistBar(Vertical):
     def start(self, kind: Kind, instruction: str = "") -> None:
         task = task_at(kind, self._area.text, *self._area.selected_range, instruction)
         self.candidate = None
+        self._area.target = selection_in(task.note, task.start, task.end)
         self._area.show_preview(None)
         self._run(task, "")
 
@@ -89,6 +91,13 @@ class AssistBar(Vertical):
         if task and task.note != self._area.text:
             self.close()
             app_of(self).tell(_("The note changed meanwhile, so the suggestion was dropped."))
+
+    def show_target(self) -> None:
+        if self.display and not (self._waiting or self.candidate):
+            text = self._area.text
+            stretch = stretch_for(self._kind, text, *self._area.selected_range)
+            self._area.target = selection_in(text, *stretch)
+            self._area.refresh()
 
     def on_unmount(self) -> None:
         self._stop()
@@ -121,6 +130,10 @@ class AssistBar(Vertical):
     def _mode(self) -> Mode:
         return self._writer.settings.mode
 
+    @property
+    def _kind(self) -> Kind:
+        return "instruct" if self._input.value.strip() else self._chosen
+
     def _submit(self) -> None:
         typed, candidate = self._input.value.strip(), self.candidate
         if self._waiting:
@@ -131,15 +144,14 @@ class AssistBar(Vertical):
         elif candidate:
             self._accept(candidate)
         else:
-            self.start("instruct" if typed else self._chosen, typed)
+            self.start(self._kind, typed)
 
     def _accept(self, candidate: Candidate) -> None:
         self.note_changed()
         if self.candidate:
             self.close()
             task = candidate.task
-            start, end = location_in(task.note, task.start), location_in(task.note, task.end)
-            self._area.put(candidate.text, start, end)
+            self._area.put(candidate.text, *selection_in(task.note, task.start, task.end))
 
     def _run(self, task: Task, earlier: str) -> None:
         self._stop()
@@ -204,6 +216,7 @@ class AssistBar(Vertical):
         self._input.placeholder = placeholder
         self._choices.show([*pieces, mode])
         self.refresh_bindings()
+        self.show_target()
 
     def _action_piece(self, kind: Kind) -> Piece:
         is_chosen = kind == self._chosen

@@ -7,7 +7,7 @@ from textual.content import Content
 from echoink_tui.changes.diff import diff_words
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line
-from echoink_tui.tui.editor.document import NoteDocument, location_in
+from echoink_tui.tui.editor.document import NoteDocument, selection_in
 from echoink_tui.tui.editor.highlight import Span
 from echoink_tui.tui.editor.text import Preview
 from echoink_tui.writing.task import Candidate
@@ -15,7 +15,7 @@ from echoink_tui.writing.task import Candidate
 
 def preview_of(note: NoteDocument, candidate: Candidate) -> Preview:
     task, pieces = candidate.task, list(_pieces(candidate))
-    start, end = location_in(task.note, task.start), location_in(task.note, task.end)
+    start, end = selection_in(task.note, task.start, task.end)
     document = note.copy()
     document.replace_range(start, end, "".join(text for text, _style in pieces))
     row, column = start
@@ -48,7 +48,8 @@ def _pieces(candidate: Candidate) -> Iterator[tuple[str, str]]:
         return
     for edit in diff_words(old, new):
         yield old[kept_from : edit.old_start], ""
-        yield old[edit.old_start : edit.old_end], "removed"
-        yield new[edit.new_start : edit.new_end], "added"
+        removed, added = old[edit.old_start : edit.old_end], new[edit.new_start : edit.new_end]
+        gap = " " * bool(removed[-1:].strip() and added[:1].strip())  # or 3 to 4 would read as 34
+        yield from ((removed, "removed"), (gap, ""), (added, "added"))
         kept_from = edit.old_end
     yield old[kept_from:], ""

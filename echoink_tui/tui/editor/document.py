@@ -7,7 +7,7 @@ into line feeds, and its layout does work for every line of the note at each key
 from bisect import bisect_right
 from itertools import accumulate
 
-from textual.document._document import Document, EditResult, Location
+from textual.document._document import Document, EditResult, Location, Selection
 from textual.document._wrapped_document import WrappedDocument
 from textual.geometry import Offset, clamp
 
@@ -79,8 +79,10 @@ class NoteDocument(Document):
         return sum(map(len, self._lines[:row])) + row + column
 
 
-def location_in(text: str, offset: int) -> Location:
-    return text.count("\n", 0, offset), offset - text.rfind("\n", 0, offset) - 1
+def selection_in(text: str, start: int, end: int) -> Selection:
+    return Selection(
+        *((text.count("\n", 0, at), at - text.rfind("\n", 0, at) - 1) for at in (start, end))
+    )
 
 
 class NoteLayout(WrappedDocument):

@@ -7,11 +7,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Input
-from textual.widgets.text_area import Selection
 
 from echoink_tui.i18n import N_, _
 from echoink_tui.plaintext import one_line
-from echoink_tui.tui.editor.document import location_in
+from echoink_tui.tui.editor.document import selection_in
 from echoink_tui.tui.editor.text import NoteText
 from echoink_tui.tui.shell.segments import PieceLine, piece
 
@@ -27,6 +26,7 @@ class FindBar(Horizontal):
         self.display = False
         self._area = area
         self._input = Input(placeholder=_("Find in this note"), select_on_focus=False)
+        self._input.cursor_blink = False
         self._count = PieceLine()
 
     def compose(self) -> ComposeResult:
@@ -71,7 +71,7 @@ class FindBar(Horizontal):
             at = lowered.find(wanted) if at < 0 else at
         if at < 0:
             return self._count.show([piece(_("No match"), "$text-error")])
-        area.selection = Selection(location_in(text, at), location_in(text, at + len(wanted)))
+        area.selection = selection_in(text, at, at + len(wanted))
         area.scroll_cursor_visible(center=True)
         place = _("{number:,} of {total:,}").format(
             number=lowered.count(wanted, 0, at) + 1, total=lowered.count(wanted)

@@ -90,7 +90,8 @@ class UnderstandingPanel(Vertical):
         self._say(_(_STATES[await run_sync(known.freshness, self._area.text)]))
 
     def _say(self, state: str) -> None:
-        key = app_of(self).keys.label_for("writing.understand")
-        refresh = [] if self._reading else [key_piece(key, _("read it now"), self.read_again)]
-        hide = piece(_("hide"), "$text-muted", self.close)
-        self._state.show([piece(f"{state}  ", "italic $text-muted"), *refresh, hide])
+        key = app_of(self).keys.label_for
+        refresh = key_piece(key("writing.understand"), _("read it now"), self.read_again)
+        hide = key_piece(key("writing.understanding"), _("hide"), self.close)
+        offers = [hide] if self._reading else [refresh, hide]
+        self._state.show([piece(f"{state}  ", "italic $text-accent"), *offers])

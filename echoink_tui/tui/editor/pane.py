@@ -168,6 +168,7 @@ class EditorPane(Vertical):
             self._show_state()
 
     def on_text_area_selection_changed(self) -> None:
+        self.assist.show_target()
         if self._completions.display:
             self._completions.text_changed()
 

@@ -25,7 +25,7 @@ from echoink_tui.tui.styles import stylesheet
 
 _STYLES = (
     *("heading", "mark", "code", "link", "quiet", "strong", "emphasis", "struck", "tag"),
-    *("match", "selection", "removed", "added", "cursor"),
+    *("match", "target", "selection", "removed", "added", "cursor"),
 )
 _LIST_ITEM = re.compile(r"([\s>]*)(?:([-*+] )|(\d{1,9})([.)] ))(\[.\] )?")
 
@@ -57,6 +57,8 @@ class NoteText(TextArea, inherit_bindings=False):
         self.wrapped_document = NoteLayout(self.note)
         self.navigator = DocumentNavigator(self.wrapped_document)
         self.sought: re.Pattern[str] | None = None
+        self.target: Selection | None = None
+        """What a writing action is about to work on."""
         self._take_key = take_key
         self._strips: LRUCache[object, Strip] = LRUCache(512)
         self._palette: dict[str, Style] = {}
@@ -156,11 +158,12 @@ class NoteText(TextArea, inherit_bindings=False):
             reach = len(self.sought.pattern)
             nearby = self.sought.finditer(line, max(start - reach, 0), end + reach)
             spans += [(*found.span(), "match") for found in nearby]
-        (top, left), (bottom, right) = sorted(self.selection)
-        if top <= row <= bottom and not self.selection.is_empty:
-            spans.append(
-                (left * (row == top), right if row == bottom else len(line) + 1, "selection")
-            )
+        for stretch, style in ((self.target, "target"), (self.selection, "selection")):
+            if stretch and not stretch.is_empty:
+                (top, left), (bottom, right) = sorted(stretch)
+                if top <= row <= bottom:
+                    last = right if row == bottom else len(line) + 1
+                    spans.append((left * (row == top), last, style))
         if self.has_focus and row == self.cursor_location[0]:
             spans.append((self.cursor_location[1], self.cursor_location[1] + 1, "cursor"))
         return spans

@@ -49,7 +49,7 @@ async def test_an_instruction_on_a_selection_is_refined_by_the_same_warm_agent(v
         await use(pilot, mode="fast")
         pane.area.selection = Selection((0, 6), (0, 11))
         await pilot.press("alt+e")
-        for wish, shown in (("a later month", "Go in AprilMay."), ("later still", "AprilJune.")):
+        for wish, shown in (("a later month", "Go in April May."), ("later still", "April June.")):
             await paste(pilot, wish)
             await pilot.press("enter")
             await see(pilot.app, shown)

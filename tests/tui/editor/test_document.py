@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from echoink_tui.tui.editor.document import NoteDocument, NoteLayout, location_in
+from echoink_tui.tui.editor.document import NoteDocument, NoteLayout, selection_in
 from echoink_tui.tui.editor.highlight import highlights
 from echoink_tui.tui.editor.wrapping import shown
 
@@ -27,7 +27,7 @@ def test_edits_keep_the_text_and_the_rows_true(text, edits, width):
     for at, length, new in edits:
         start, end = min(at, len(text)), min(at + length, len(text))
         note.blocks.at(0)
-        note.replace_range(location_in(text, start), location_in(text, end), new)
+        note.replace_range(*selection_in(text, start, end), new)
         text = text[:start] + new + text[end:]
     fresh, layout = NoteDocument(text), NoteLayout(note)
     fresh.wrap(width)

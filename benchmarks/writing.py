@@ -1,0 +1,148 @@
+"""Typing in a large note, our share of a writing action's wait, and renaming.
+
+ECHOINK_BENCH_VAULT names the vault to rename in; it is copied first.
+"""
+
+import os
+import random
+import shutil
+import statistics
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import anyio
+
+from echoink_tui.workspace.editing import Editing
+from echoink_tui.workspace.workspace import open_workspace
+from echoink_tui.writing.settings import WritingSettings
+from tests.support.agent import ScriptedAgent
+from tests.support.keyboard import ENTER, ctrl
+from tests.tui.editor.driving import NOTE, editing, result
+from tests.tui.launch.pty_app import pty_app
+
+EXAMPLE = Path(__file__).parents[1] / "examples" / "vault"
+WORDS = {
+    "English": "the temple opens early and a **garden** lies beyond [[Nara]] in spring".split(),
+    "Chinese": "京都的 春天很短， 花期 只有一周。 寺院 清晨 [[奈良]]".split(),
+}
+KEYS = 60
+
+
+def row(work, *figures):
+    print(f"| {work} | {' | '.join(figures)} |", flush=True)
+
+
+def spread(seconds):
+    slow = statistics.quantiles(seconds, n=20, method="inclusive")[-1]
+    return f"{statistics.median(seconds) * 1000:.1f} ms", f"{slow * 1000:.1f} ms"
+
+
+def prose(language, size):
+    chance, paragraphs = random.Random(size), ["START"]
+    space = " " * (language == "English")
+    while size > 0:
+        paragraphs.append(space.join(chance.choices(WORDS[language], k=chance.randint(5, 90))))
+        size -= len(paragraphs[-1].encode()) + 2
+    return "\n\n".join(paragraphs)
+
+
+def new_vault(work, text):
+    vault = Path(tempfile.mkdtemp(dir=work))
+    (vault / NOTE).write_text(text, encoding="utf-8")
+    return vault
+
+
+def typing(work, language, megabytes):
+    """The real command in a pty: from a key's bytes to the output that shows it."""
+    label = f"{megabytes:g} MB of {language}"
+    with pty_app(new_vault(work, prose(language, megabytes * 1e6)), "--agent", "builtin") as app:
+
+        def wait_for(keys, shown):
+            start = time.monotonic()
+            app.type(keys)
+            app.see(shown)
+            return app.terminal.changed_at - start
+
+        def rest(seconds):
+            end = time.monotonic() + seconds
+            app.until(lambda: time.monotonic() > end)
+
+        app.see("F1 help")
+        rest(1 + megabytes / 2)
+        wait_for(ctrl("n"), "New note")
+        wait_for(NOTE, NOTE)
+        row(f"open {label}", f"{wait_for(ENTER, 'START') * 1000:.0f} ms", "")
+        letters, new_lines = [], []
+        for number in range(KEYS):
+            rest(0.06)
+            letters.append(wait_for("x", "x" * (number % 10 + 1) + "START"))
+            if number % 10 == 9:
+                rest(0.06)
+                new_lines.append(wait_for(ENTER, " START"))
+        row(f"a letter in {label}", *spread(letters))
+        row(f"a new line in {label}", *spread(new_lines))
+        row(f"save {label}", f"{wait_for(ctrl('s'), ' Saved ') * 1000:.0f} ms", "")
+
+
+async def actions(work, megabytes):
+    """From Enter to the painted candidate, with an agent that answers at once."""
+    agent = ScriptedAgent(Path(tempfile.mkdtemp(dir=work)))
+    agent.on("<result>", result("the garden opens late " * 12))
+    agent.on("Describe the quoted note", {"say": "<theme>Temples</theme>"})
+    vault = new_vault(work, prose("English", megabytes * 1e6))
+    async with editing(vault, agent=agent) as (pilot, pane):
+        await pilot.press("down", "down")
+        for mode in ("fast", "quality", "strict"):
+            await pilot.app.workspace.update_settings(WritingSettings, mode=mode)
+            seconds = []
+            for _run in range(9):
+                await pilot.press("alt+e")
+                await anyio.sleep(0.1)
+                painted, start = anyio.Event(), time.perf_counter()
+                pane.assist.on_input_submitted()
+                while not pane.assist.candidate:
+                    await anyio.sleep(0.001)
+                pane.area.call_after_refresh(painted.set)
+                await painted.wait()
+                seconds.append(time.perf_counter() - start)
+                await pilot.press("escape")
+            row(f"a {mode} action in {megabytes:g} MB, model aside", *spread(seconds[1:]))
+
+
+async def renaming(work):
+    source = Path(os.environ.get("ECHOINK_BENCH_VAULT") or EXAMPLE)
+    async with open_workspace(shutil.copytree(source, work / "renaming")) as workspace:
+        notes = workspace.part(Editing)
+        vault = notes.vault
+        vault.catch_up()
+        paths = [path for path in vault.files() if path.endswith(".md")]
+        linked = Counter({path: len(vault.backlinks(path)) for path in paths}).most_common()
+        typical = [path for path, count in linked if count][len(linked) // 4]
+        for kind, path in (("a usual", typical), ("the most linked", linked[0][0])):
+            seconds = []
+            for number in range(3):
+                start, old, path = time.perf_counter(), path, f"Renamed/{kind} {number}.md"
+                plan = await notes.rename(old, path)
+                seconds.append(time.perf_counter() - start)
+            reach = f"{plan.links:,} links in {len(plan.writes) - 2:,} of {len(paths):,} notes"
+            row(f"rename {kind} note of {source.name}: {reach}", *spread(seconds))
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        work = Path(scratch).resolve()
+        os.environ.update({f"XDG_{k}_HOME": str(work / k) for k in ("CONFIG", "CACHE", "DATA")})
+        os.environ.update(HOME=scratch, LANGUAGE="en")
+        print("| Work | Median | 95th percentile |\n|---|---:|---:|")
+        for language, megabytes in (
+            ("English", 0.01),
+            ("English", 1),
+            ("Chinese", 1),
+            ("English", 10),
+        ):
+            typing(work, language, megabytes)
+        for megabytes in (0.01, 1):
+            anyio.run(actions, work, megabytes)
+        anyio.run(renaming, work)

@@ -1,0 +1,55 @@
+import pytest
+
+from echoink_tui.tui.look import LookSettings
+from echoink_tui.writing.settings import WritingSettings
+from tests.support.app import WIDE, see
+from tests.tui.editor.driving import editing, result
+
+pytestmark = pytest.mark.anyio
+TEXT = """---
+tags: [travel]
+---
+Go in April, when the **cherry trees** bloom, and give the temples 3 days. See [[Nara]] too.
+
+## Before you go
+- [x] Book the inn #todo
+- [ ] Learn to say `谢谢` in *Japanese*
+
+> 京都的春天很短，花期只有一周左右。
+
+```sh
+echoink search 'tag:travel'
+```
+"""
+
+
+@pytest.fixture(autouse=True)
+def short_vault_path(vault, monkeypatch):
+    monkeypatch.setenv("HOME", str(vault.parent))
+
+
+async def test_the_editor(vault, assert_screen):
+    async with editing(vault, TEXT) as (pilot, _pane):
+        await pilot.press("ctrl+f", *"the")
+        await see(pilot.app, "1 of 3")
+        await pilot.press("escape", "right", "alt+e")
+        await see(pilot.app, "▸Rewrite")
+        await pilot.pause()
+        assert_screen(pilot.app)
+
+
+@pytest.mark.parametrize("theme", ["echoink-dark", "echoink-light"])
+async def test_a_candidate(vault, agent, assert_screen, theme):
+    fields = "<theme>A spring trip to Kyoto</theme><audience>The author</audience>"
+    agent.on("Describe the quoted", {"say": f"{fields}<never_invent>Prices</never_invent>"})
+    better = "Go in early April, when the **cherry trees** flower, and give the temples 4 days."
+    agent.on("<result>", result(better))
+    async with editing(vault, TEXT, agent, size=WIDE) as (pilot, _pane):
+        await pilot.app.workspace.update_settings(LookSettings, theme=theme)
+        await pilot.app.workspace.update_settings(WritingSettings, mode="strict")
+        await pilot.press("alt+u", "alt+e", "enter")
+        await see(pilot.app, "Gone: ")
+        await see(pilot.app, "Up to date")
+        await pilot.press("f10")
+        await pilot.pause()
+        assert_screen(pilot.app)
