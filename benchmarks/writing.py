@@ -10,10 +10,12 @@ import statistics
 import tempfile
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import anyio
 
+from echoink_tui.tui.editor.assist import AssistBar
 from echoink_tui.workspace.editing import Editing
 from echoink_tui.workspace.workspace import open_workspace
 from echoink_tui.writing.settings import WritingSettings
@@ -24,8 +26,8 @@ from tests.tui.launch.pty_app import pty_app
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "vault"
 WORDS = {
-    "English": "the temple opens early and a **garden** lies beyond [[Nara]] in spring".split(),
-    "Chinese": "京都的 春天很短， 花期 只有一周。 寺院 清晨 [[奈良]]".split(),
+    "English": "the temple opens early and a **garden** lies beyond [[Nara]] in spring",
+    "Chinese": "京都的 春天很短， 花期 只有一周。 寺院 清晨 [[奈良]]",
 }
 KEYS = 60
 
@@ -43,7 +45,9 @@ def prose(language, size):
     chance, paragraphs = random.Random(size), ["START"]
     space = " " * (language == "English")
     while size > 0:
-        paragraphs.append(space.join(chance.choices(WORDS[language], k=chance.randint(5, 90))))
+        paragraphs.append(
+            space.join(chance.choices(WORDS[language].split(), k=chance.randint(5, 90)))
+        )
         size -= len(paragraphs[-1].encode()) + 2
     return "\n\n".join(paragraphs)
 
@@ -86,6 +90,11 @@ def typing(work, language, megabytes):
         row(f"save {label}", f"{wait_for(ctrl('s'), ' Saved ') * 1000:.0f} ms", "")
 
 
+def on_answer(answered, message):
+    if isinstance(message, AssistBar.Answered):
+        answered.set()
+
+
 async def actions(work, megabytes):
     """From Enter to the painted candidate, with an agent that answers at once."""
     agent = ScriptedAgent(Path(tempfile.mkdtemp(dir=work)))
@@ -100,13 +109,14 @@ async def actions(work, megabytes):
             for _run in range(9):
                 await pilot.press("alt+e")
                 await anyio.sleep(0.1)
-                painted, start = anyio.Event(), time.perf_counter()
+                answered, painted, start = anyio.Event(), anyio.Event(), time.perf_counter()
+                pane.assist.message_signal.subscribe(pane, partial(on_answer, answered), True)
                 pane.assist.on_input_submitted()
-                while not pane.assist.candidate:
-                    await anyio.sleep(0.001)
+                await answered.wait()
                 pane.area.call_after_refresh(painted.set)
                 await painted.wait()
                 seconds.append(time.perf_counter() - start)
+                pane.assist.message_signal.unsubscribe(pane)
                 await pilot.press("escape")
             row(f"a {mode} action in {megabytes:g} MB, model aside", *spread(seconds[1:]))
 
