@@ -2,6 +2,9 @@
 
 import gettext
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +12,7 @@ LOCALES = Path(__file__).with_name("locales")
 DOMAIN = "echoink"
 
 _chosen = "auto"
+_of_a_note: ContextVar[str] = ContextVar("language of a note", default="")
 
 
 def choose_language(language: str) -> None:
@@ -25,17 +29,27 @@ def language() -> str:
     return "zh" if locale.lower().startswith("zh") else "en"
 
 
+@contextmanager
+def in_language(name: str) -> Iterator[None]:
+    """For text that goes into a vault with a language of its own. Empty: the interface's."""
+    token = _of_a_note.set(name and ("zh" if name.lower().startswith("zh") else "en"))
+    try:
+        yield
+    finally:
+        _of_a_note.reset(token)
+
+
 @cache
-def _catalogue() -> gettext.NullTranslations:
-    return gettext.translation(DOMAIN, LOCALES, [language()], fallback=True)
+def _catalogue(name: str) -> gettext.NullTranslations:
+    return gettext.translation(DOMAIN, LOCALES, [name or language()], fallback=True)
 
 
 def _(message: str) -> str:
-    return _catalogue().gettext(message) if message else ""
+    return _catalogue(_of_a_note.get()).gettext(message) if message else ""
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:
-    return _catalogue().ngettext(singular, plural, count)
+    return _catalogue(_of_a_note.get()).ngettext(singular, plural, count)
 
 
 def N_(message: str) -> str:

@@ -67,6 +67,8 @@ class Profile:
     provider: Provider | None = None
     takes_images: bool | None = None
     """None: as the agent says."""
+    needs_review: bool = False
+    """What it writes in a Knowledge run always waits for the user."""
     compact_command: bool = False
     """`/compact` works although the agent doesn't list it."""
     hidden_commands: tuple[str, ...] = ()

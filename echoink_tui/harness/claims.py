@@ -1,8 +1,10 @@
 """Which process is working in a conversation, and the turns that a dead one left open."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
+
+import anyio
 
 from echoink_tui.i18n import _
 from echoink_tui.protocol.compaction import compacted
@@ -10,6 +12,8 @@ from echoink_tui.protocol.events import TurnEnded
 from echoink_tui.protocol.turn import replay
 from echoink_tui.store.conversations import ConversationStore
 from echoink_tui.store.paths import private_dir
+
+POLL_SECONDS = 0.2
 
 
 @contextmanager
@@ -27,6 +31,17 @@ def claim(data: Path, conversation_id: str) -> Iterator[bool]:
         yield True
     finally:
         lock.release()
+
+
+@asynccontextmanager
+async def claim_when_free(data: Path, name: str, waits: Callable[[], bool]) -> AsyncIterator[bool]:
+    """`claim`, tried again for as long as `waits` says."""
+    while True:
+        with claim(data, name) as ours:
+            if ours or not waits():
+                yield ours
+                return
+        await anyio.sleep(POLL_SECONDS)
 
 
 def close_interrupted(store: ConversationStore, conversation_id: str) -> None:

@@ -9,7 +9,7 @@ import anyio
 
 from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.background import explained
-from echoink_tui.harness.claims import claim, close_interrupted
+from echoink_tui.harness.claims import claim_when_free, close_interrupted
 from echoink_tui.harness.continuity import ConversationAgent
 from echoink_tui.harness.queue import TurnQueue
 from echoink_tui.harness.recorder import Recorder
@@ -236,7 +236,7 @@ class Conversation:
     async def _take_turn(self, item: Queued) -> bool:
         try:
             await self.harness.ready.wait()
-            with claim(self.harness.home.data, self.id) as ours:
+            async with claim_when_free(self.harness.home.data, self.id, self._waits) as ours:
                 if not ours:
                     raise EchoInkError(
                         _("Another EchoInk is working in this conversation."),
@@ -250,6 +250,10 @@ class Conversation:
                 self.queue.add(item, first=True)
             self._background.problems(explained(error))
             return False
+
+    def _waits(self) -> bool:
+        """A channel is shared by all processes, so its turns wait for each other."""
+        return self.kind == self.id and not self._stop_wanted
 
     def _begin(self, started: TurnStarted, item_id: str) -> str | None:
         if not self.store.is_queued(item_id):

@@ -18,6 +18,7 @@ BUILTIN = Profile(
     # -P keeps the working folder, which may be anybody's vault, out of the import path.
     (sys.executable, "-P", "-m", "echoink_tui.backends.builtin"),
     hold=_hold_builtin,
+    needs_review=True,
 )
 
 COPILOT = Profile(

@@ -7,6 +7,7 @@ import click
 from echoink_tui.cli.common import json_option, print_json, print_result, vault_option
 from echoink_tui.cli.indexing import indexed_vault
 from echoink_tui.i18n import _
+from echoink_tui.knowledge.evidence import evidence_findings
 from echoink_tui.plaintext import one_line
 from echoink_tui.store.settings import Settings
 from echoink_tui.vault.health import Health, check_health
@@ -20,7 +21,9 @@ from echoink_tui.vault.layout import WikiSettings
 @json_option
 def command(strict: bool, vault: Path, as_json: bool) -> None:
     opened = indexed_vault(vault)
-    health = check_health(opened, Settings(opened.root).get(WikiSettings))
+    health = check_health(
+        opened, Settings(opened.root).get(WikiSettings), evidence_findings(opened)
+    )
     record_check(opened, "check", succeeded=True, score=health.score)
     if as_json:
         print_json(_as_json(health))

@@ -7,6 +7,7 @@ import click
 from echoink_tui.cli.common import json_option, print_json, print_result, vault_option
 from echoink_tui.cli.indexing import indexed_vault
 from echoink_tui.i18n import _
+from echoink_tui.knowledge.evidence import evidence_findings
 from echoink_tui.plaintext import one_line
 from echoink_tui.store.settings import Settings
 from echoink_tui.vault.health import check_health
@@ -21,7 +22,9 @@ _LISTED = 10
 @json_option
 def command(vault: Path, as_json: bool) -> None:
     opened = indexed_vault(vault)
-    health = check_health(opened, Settings(opened.root).get(WikiSettings))
+    health = check_health(
+        opened, Settings(opened.root).get(WikiSettings), evidence_findings(opened)
+    )
     checks = past_checks(opened)
     last_check = checks[-1].day.isoformat() if checks else None
     pending = health.raw_pending

@@ -1,0 +1,1 @@
+"""The wiki that agents maintain and code verifies."""
