@@ -44,9 +44,11 @@ class _Findings(Picker[Finding]):
 
 
 def _finding_row(finding: Finding, width: int) -> Content:
-    place = f"{finding.path}:{finding.line}" if finding.line else finding.path
-    message = Content.styled(f"   {one_line(finding.message())}", "$text-muted not bold")
-    lines = (Content(f" {one_line(place)}"), message)
+    folder, _slash, name = one_line(finding.path).rpartition("/")
+    place = f" {name}:{finding.line}" if finding.line else f" {name or folder}"
+    where = Content.assemble(place, (f"  {folder}" if name else "", "$text-muted not bold"))
+    message = Content.styled(f"   {one_line(finding.message())}", "$foreground 80% not bold")
+    lines = (where, message)
     return Content("\n").join(line.truncate(width, ellipsis=True) for line in lines)
 
 

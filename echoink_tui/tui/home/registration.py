@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Literal, cast
 from echoink_tui.i18n import N_, _
 from echoink_tui.store.settings import Section, setting
 from echoink_tui.tui.app import EchoInkApp
-from echoink_tui.tui.home.offers import RefreshHome, ShowNotes
+from echoink_tui.tui.home.offers import HomeLine, HomeLines, RefreshHome, ShowNotes
 from echoink_tui.tui.registry import Action, Done, Registry
 from echoink_tui.tui.shell.deck import Tab
+from echoink_tui.tui.shell.dialog import ShowText
+from echoink_tui.workspace.notes import Notes
 
 if TYPE_CHECKING:
     from echoink_tui.tui.home.pane import HomePane
@@ -47,6 +49,7 @@ def register(registry: Registry) -> None:
             action, action
         )
         registry.add(Action(f"home.{name}", _HOME, title, partial(_run, action), when=_is_current))
+    registry.offer(HomeLines(_unwatched))
     registry.handle(RefreshHome, _refresh)
     registry.handle(ShowNotes, _show_notes)
     registry.on_start.append(_start)
@@ -98,6 +101,16 @@ async def _show_notes(app: EchoInkApp, intent: ShowNotes) -> None:
     await app.tabs.show(_tab(app))
     if pane := _pane(app):
         pane.list_cards(CardQuery(intent.group, intent.status, folder=intent.folder))
+
+
+async def _unwatched(app: EchoInkApp) -> list[HomeLine]:
+    problem = app.workspace.part(Notes).vault.watcher.problem
+    title = _("Changes on disk show late")
+    text = _(
+        "The system refuses to watch this folder: {problem}. EchoInk looks for changes every few "
+        "seconds instead. On Linux, raise fs.inotify.max_user_watches."
+    ).format(problem=problem)
+    return [HomeLine(title, lambda app: app.ask(ShowText(title, text)))] if problem else []
 
 
 def _check(app: EchoInkApp) -> Done:

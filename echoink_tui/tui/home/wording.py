@@ -1,7 +1,5 @@
 """What Home calls statuses, groups, orders, ages and dates."""
 
-from datetime import date
-
 from echoink_tui.i18n import N_, _
 from echoink_tui.vault.cards import DAY, Group, Level, Order
 from echoink_tui.vault.history import Check
@@ -59,9 +57,11 @@ def age(then: float, now: float) -> str:
         return _("{count} min").format(count=int(seconds // 60))
     if seconds < DAY:
         return _("{count} h").format(count=int(seconds // 3600))
-    if seconds < 60 * DAY:
+    if seconds < 61 * DAY:
         return _("{count} d").format(count=int(seconds // DAY))
-    return date.fromtimestamp(max(then, 0)).isoformat()
+    if seconds < 730 * DAY:
+        return _("{count} mo").format(count=int(seconds // (30.44 * DAY)))
+    return _("{count} y").format(count=int(seconds // (365 * DAY)))
 
 
 def check_text(check: Check) -> str:

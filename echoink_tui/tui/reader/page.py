@@ -20,6 +20,7 @@ from echoink_tui.vault.vault import Backlink, Vault
 _BACKLINKS_LISTED = 30
 _MOST_EMBEDS = 100
 _LONGEST_VALUE = 2000
+_LONGEST_ADDRESS = 44
 _WIDEST_KEY = 16
 _GAP = "\N{NO-BREAK SPACE}"
 
@@ -104,7 +105,9 @@ def _value(value: object, *, is_tag: bool = False) -> str:
     if WIKILINK.fullmatch(text) or re.fullmatch(r"\[[^\[\]]*\]\([^()]*\)", text):
         return text
     if is_url(text) and re.fullmatch(r"https?://[^\s<>]+", text):
-        return f"<{text}>"
+        shown = text.partition("//")[2]
+        shown = shown if len(shown) <= _LONGEST_ADDRESS else shown[:_LONGEST_ADDRESS] + "…"
+        return f"[{_literal(shown)}](<{text}>)"
     return f"#{text.lstrip('#')}" if is_tag and re.fullmatch(r"#?[\w/-]+", text) else _literal(text)
 
 

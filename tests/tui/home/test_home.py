@@ -184,6 +184,17 @@ async def test_how_it_starts(vault, at_start, agent, listed, in_front):
         assert bool(app.tabs.get("home")) == listed
 
 
+async def test_it_says_when_the_disk_cannot_be_watched(at_home, monkeypatch):
+    def refuse(*args, **options):
+        raise OSError("OS file watch limit reached")
+
+    monkeypatch.setattr("watchfiles.main.RustNotify", refuse)
+    async with at_home(PLAIN) as (app, pilot, _home):
+        app.request(RefreshHome())
+        await click_on(pilot, "Changes on disk show late")
+        await see(app, "watch limit reached")
+
+
 async def test_it_closes_and_opens_again(at_home):
     async with at_home(PLAIN) as (app, pilot, _home):
         await pilot.press("alt+w")

@@ -149,6 +149,7 @@ async def test_a_link_in_an_answer_opens_it(vault):
         ("Bad.md", "---\na: b: c\n---\nStill read.", "not valid YAML (line 2)"),
         ("Latin.md", b"caf\xe9 open", "caf\ufffd open"),
         ("Windows.md", "\ufeff---\r\nkey: [/x] y\r\n---\r\nText\r\n", "Text"),
+        ("Web.md", f"---\nfrom: https://a.test/{'x' * 99}\n---\n", "xxx…"),
         ("Loop.md", "Round ![[Loop]]\n\n![[Loop]]", "Round"),
         ("[b] odd.md", "---\nk: '[/x] *a*'\n---\n\x1b[2Jclean", "[/x] *a*"),
         ("Board.canvas", '{"nodes": [{"type": "text", "text": "A card"}]}', "A card"),
