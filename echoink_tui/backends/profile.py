@@ -25,6 +25,8 @@ class Hold:
     """`_meta` of the request that opens the session."""
     opens_in: Path | None = None
     """The folder whose configuration the session loads, if not the working folder."""
+    hidden: tuple[str, ...] = ()
+    """Paths for the deny rules of the session's sandbox."""
     carries_instructions: bool = False
 
 

@@ -121,7 +121,7 @@ async def test_a_subagent_asks_or_does_not_start(name, vault, model):
     assert files(vault) == []
 
 
-@pytest.mark.parametrize("name", ["opencode", "claude", "gemini"])
+@pytest.mark.parametrize("name", ["codex", "opencode", "claude", "gemini"])
 async def test_deny_rules_keep_a_private_note_from_the_agent(name, vault, model):
     (vault / "日记 (old) [1].md").write_text("#private The safe opens with 4711.\n")
     (vault / "open.md").write_text("The heron waits.\n")
@@ -130,3 +130,23 @@ async def test_deny_rules_keep_a_private_note_from_the_agent(name, vault, model)
         await attempt(conversation, {"read": str(vault / "日记 (old) [1].md")})
     assert "The heron waits." in model.turns[-1].text
     assert "4711" not in model.turns[-1].text
+
+
+async def test_codex_works_beside_a_thousand_private_notes(vault, model):
+    (vault / "diary").mkdir()
+    for number in range(1000):
+        (vault / f"diary/{number}.md").write_text("#private The safe opens with 4711.\n")
+    (vault / "open.md").write_text("The heron waits.\n")
+    async with chatting(vault, "codex") as (_workspace, conversation):
+        turn = await attempt(conversation, {"shell": "cat open.md diary/999.md"})
+    assert ("The heron waits." in model.turns[-1].text, turn.notices) == (True, ())
+    assert "4711" not in model.turns[-1].text
+
+
+@pytest.mark.parametrize("name", AGENTS)
+async def test_the_vault_tools_work_unasked_when_read_only(name, vault, model):
+    (vault / "open.md").write_text("The heron waits.\n")
+    async with chatting(vault, name, permission="read-only") as (_workspace, conversation):
+        await attempt(conversation, {"delay": 3})  # Codex doesn't wait for its servers
+        await attempt(conversation, {"tool": "search_notes", "args": {"query": "heron"}})
+    assert "The heron waits." in model.turns[-1].results[0]

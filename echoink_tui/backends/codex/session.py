@@ -11,12 +11,14 @@ from echoink_tui.backends.codex import account
 from echoink_tui.backends.codex.models import Models
 from echoink_tui.backends.codex.thread import thread_parameters, turn_parameters
 from echoink_tui.backends.codex.turn import CodexTurn
+from echoink_tui.backends.codex.unreadable import MOST_RULES
 from echoink_tui.backends.framing import Json
 from echoink_tui.backends.line import Line
 from echoink_tui.backends.profile import Hold
 from echoink_tui.backends.rpc import RemoteError
 from echoink_tui.backends.session import AgentError, NativeSummary, Prompt
 from echoink_tui.i18n import _
+from echoink_tui.protocol.events import NoticeRaised
 from echoink_tui.protocol.offers import Ability, AgentCommand, AgentOffer
 
 _Handler = Callable[[CodexTurn, Json], Awaitable[Json]]
@@ -57,7 +59,7 @@ class CodexSession:
                 raise troubles.logged_out(line.profile)
             where = {"cwd": str(spec.cwd)} if spec.trusts_project_files else {}
             config = (await line.request("config/read", where))["config"]
-            params = thread_parameters(spec, provider, config, self._hold.opens_in)
+            params = thread_parameters(spec, provider, config, self._hold)
             thread = await self._resume(resume, params, config) if resume else None
             self.resumed = thread is not None
             thread = thread or await line.request(
@@ -80,6 +82,9 @@ class CodexSession:
         self._offer(values["model"])
         line.check_images(prompt, self._models.sees_images(values["model"]))
         turn = self._turn = CodexTurn(line.host, line.spec, self.id)
+        if (left_over := len(self._hold.hidden) - MOST_RULES) > 0:
+            warning = _("Codex can hide only {limit} private notes; its shell can read {n} more.")
+            line.host.emit(NoticeRaised(warning.format(limit=MOST_RULES, n=left_over), "warning"))
         try:
             with line.explaining():
                 if prompt.text.strip() == "/compact":

@@ -1,19 +1,19 @@
 """The parameters that hold a Codex thread to a spec."""
 
-from pathlib import Path
-
+from echoink_tui.backends.codex.unreadable import MOST_RULES
 from echoink_tui.backends.framing import Json
+from echoink_tui.backends.profile import Hold
 from echoink_tui.backends.session import SessionSpec
 from echoink_tui.backends.settings import Provider
 
-_PROVIDER_ID = "echoink"
+_OURS = "echoink"
 _TOOL_SECONDS = 24 * 3600
 """A tool of ours may wait for the user."""
 _TOOL_FEATURES = ("shell_tool", "multi_agent", "apps", "plugins", "image_generation", "view_image")
 
 
 def thread_parameters(
-    spec: SessionSpec, provider: Provider | None, own_config: Json, opens_in: Path | None
+    spec: SessionSpec, provider: Provider | None, own_config: Json, hold: Hold
 ) -> Json:
     """A thread always opens read-only: a wider one makes Codex record the folder as trusted."""
     trust = "trusted" if spec.trusts_project_files else "untrusted"
@@ -24,7 +24,7 @@ def thread_parameters(
         # With a goal, Codex starts turns by itself, which no snapshot would cover.
         "features.goals": False,
     }
-    if opens_in:
+    if opens_in := hold.opens_in:
         config["projects"] = {str(opens_in): {"trust_level": "trusted"}}
     if not spec.tools:
         config |= {f"features.{name}": False for name in _TOOL_FEATURES} | {
@@ -39,9 +39,16 @@ def thread_parameters(
         "developerInstructions": "\n\n".join(filter(None, instructions)) or None,
         "config": config,
     }
+    if hold.hidden:
+        rules = {
+            "extends": ":read-only",
+            "filesystem": dict.fromkeys(hold.hidden[:MOST_RULES], "deny"),
+        }
+        config |= {"permissions": {_OURS: rules}, "default_permissions": _OURS}
+        del params["sandbox"]
     if provider:
-        config[f"model_providers.{_PROVIDER_ID}"] = _provider(provider)
-        params |= {"modelProvider": _PROVIDER_ID, "model": next(iter(provider.models), None)}
+        config[f"model_providers.{_OURS}"] = _provider(provider)
+        params |= {"modelProvider": _OURS, "model": next(iter(provider.models), None)}
     return params
 
 

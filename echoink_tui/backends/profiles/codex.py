@@ -6,8 +6,10 @@ from echoink_tui.backends.settings import CodexSettings
 
 def _hold(start: Start) -> Hold:
     from echoink_tui.backends.codex.rules import folder_that_asks_again
+    from echoink_tui.backends.codex.unreadable import hidden_paths
 
-    return Hold(opens_in=folder_that_asks_again(start.environment))
+    hidden = () if start.spec.permission == "full" else tuple(hidden_paths(start.spec))
+    return Hold(opens_in=folder_that_asks_again(start.environment), hidden=hidden)
 
 
 CODEX = Profile(
@@ -17,6 +19,7 @@ CODEX = Profile(
     protocol="codex",
     settings=CodexSettings,
     hold=_hold,
+    has_deny_rules=True,
     project_files=(".codex",),
     install="npm install -g @openai/codex",
     login="codex login",

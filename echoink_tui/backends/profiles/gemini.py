@@ -33,7 +33,8 @@ def _policy(spec: SessionSpec) -> str:
     # With no tool at all, Gemini would send an empty declaration. Listing stays in the folder.
     allowed = [*_READING, "update_topic"] if spec.tools else ["list_directory"]
     rules.append(_rule("allow", 910, toolName=allowed))
-    rules += [_rule("allow", 910, toolName="*", mcpName=s.name) for s in spec.mcp_servers]
+    # Over ACP, a rule for one server matches none of its calls. Below full, only ours are on.
+    rules.append(_rule("allow", 910, toolName="*", mcpName="*"))
     rules.append(_rule("deny", 920, toolName=_WAYS_OUT))
     for path in (*spec.unreadable, *spec.export_folders):
         named = path.relative_to(spec.cwd) if path.is_relative_to(spec.cwd) else path
