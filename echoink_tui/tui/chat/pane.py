@@ -14,6 +14,7 @@ from echoink_tui.harness.conversation import Conversation
 from echoink_tui.i18n import N_, _
 from echoink_tui.protocol.turn import Turn
 from echoink_tui.tui.access import Subscriptions, app_of
+from echoink_tui.tui.browse.intents import SearchNotes
 from echoink_tui.tui.chat.attention import Attention
 from echoink_tui.tui.chat.chips import Chips
 from echoink_tui.tui.chat.completion import CompletionList
@@ -152,7 +153,14 @@ class ChatPane(Vertical):
         self.echoink.attempt(self.load_earlier)
 
     def on_transcript_view_link_opened(self, event: TranscriptView.LinkOpened) -> None:
-        self.echoink.request(FollowLink(event.target))
+        is_tag = event.kind == "tag"
+        self.echoink.request(
+            SearchNotes(f"tag:{event.target} ") if is_tag else FollowLink(event.target)
+        )
+
+    def on_mouse_down(self) -> None:
+        if not self.has_focus_within:
+            self.take_focus()
 
     def on_transcript_view_review_requested(self, event: TranscriptView.ReviewRequested) -> None:
         self.echoink.request(ReviewTurn(self.conversation.id, event.turn_id))

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.geometry import Offset
 from textual.selection import Selection
 
-from echoink_tui.i18n import _
+from echoink_tui.i18n import N_
 from echoink_tui.tui.markdown.document import Position, Row
 from echoink_tui.tui.markdown.lines import Link
 from echoink_tui.tui.markdown.painting import link_at
@@ -23,13 +23,13 @@ _ROWS_SEARCHED = 400
 
 class LinkedView(DocumentView, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("right,l", "step_link(1)", _("Next link or fold"), show=False),
-        Binding("left,h", "step_link(-1)", _("Previous link or fold"), show=False),
-        Binding("enter,space", "follow", _("Open the link or fold"), show=False),
-        Binding("j", "scroll_down", _("Scroll down"), show=False),
-        Binding("k", "scroll_up", _("Scroll up"), show=False),
-        Binding("g", "scroll_home", _("Go to the start"), show=False),
-        Binding("G", "scroll_end", _("Go to the end"), show=False),
+        Binding("right,l", "step_link(1)", N_("Next link or fold"), show=False),
+        Binding("left,h", "step_link(-1)", N_("Previous link or fold"), show=False),
+        Binding("enter,space", "follow", N_("Open the link or fold"), show=False),
+        Binding("j", "scroll_down", N_("Scroll down"), show=False),
+        Binding("k", "scroll_up", N_("Scroll up"), show=False),
+        Binding("g", "scroll_home", N_("Go to the start"), show=False),
+        Binding("G", "scroll_end", N_("Go to the end"), show=False),
     ]
 
     def follow(self, position: Position, link: Link) -> None:

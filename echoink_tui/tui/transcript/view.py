@@ -9,7 +9,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
-from echoink_tui.i18n import _
+from echoink_tui.i18n import N_, _
 from echoink_tui.plaintext import plain
 from echoink_tui.protocol.turn import Turn
 from echoink_tui.tui.frames.screen import paint_now
@@ -31,12 +31,18 @@ _CLOCK_TICK = 1.0
 class TranscriptView(LinkedView):
     """Its document is a heading section, a section a turn, and a closing blank line."""
 
+    # Someone who opens a fold or selects some text goes on typing in the composer.
+    FOCUS_ON_CLICK = False
+    HELP = N_(
+        "The conversation. Left and Right move between links and folds, and Enter opens one. "
+        "Drag to select text, and press Ctrl+C to copy it. Tab goes back to the composer."
+    )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left_square_bracket", "step_turn(-1)", _("Previous turn"), show=False),
-        Binding("right_square_bracket", "step_turn(1)", _("Next turn"), show=False),
-        Binding("t", "toggle_steps", _("Show or hide the turn's steps"), show=False),
-        Binding("y", "copy", _("Copy the selection or the answer"), show=False),
-        Binding("r", "review", _("Review the turn's changes"), show=False),
+        Binding("left_square_bracket", "step_turn(-1)", N_("Previous turn"), show=False),
+        Binding("right_square_bracket", "step_turn(1)", N_("Next turn"), show=False),
+        Binding("t", "toggle_steps", N_("Show or hide the turn's steps"), show=False),
+        Binding("y", "copy", N_("Copy the selection or the answer"), show=False),
+        Binding("r", "review", N_("Review the turn's changes"), show=False),
     ]
 
     class NeedsEarlier(Message):
