@@ -1,4 +1,4 @@
-"""Codex. It is held by the parameters of its thread, in `backends/codex/thread.py`."""
+"""Codex. Most of its hold is in the parameters of its thread: `backends/codex/thread.py`."""
 
 from echoink_tui.backends.profile import Hold, Profile, Start
 from echoink_tui.backends.settings import CodexSettings

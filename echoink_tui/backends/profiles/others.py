@@ -1,4 +1,4 @@
-"""The built-in agent, and the agents for which we know only how to start them."""
+"""The built-in agent, and the agents that we know only from their documentation."""
 
 import sys
 
@@ -21,11 +21,24 @@ BUILTIN = Profile(
     needs_review=True,
 )
 
+
+def _hold_copilot(start: Start) -> Hold:
+    """By itself it asks before it writes or runs a command. A denial outranks any allowance."""
+    spec = start.spec
+    arguments = [f"--allow-tool={server.name}" for server in spec.mcp_servers]
+    arguments += [f"--add-dir={folder}" for folder in spec.extra_folders]
+    if spec.permission == "read-only":
+        arguments += ["--deny-tool=write", "--deny-tool=shell"]
+    return Hold(arguments=tuple(arguments), environment={"COPILOT_ALLOW_ALL": "false"})
+
+
 COPILOT = Profile(
     "copilot",
     "Copilot",
     ("copilot", "--acp"),
     settings=CopilotSettings,
+    hold=_hold_copilot,
+    asks_at_full=False,
     install="npm install -g @github/copilot",
     maker="GitHub",
     login="copilot login",
@@ -37,6 +50,9 @@ GROK = Profile(
     "Grok",
     ("grok", "agent", "stdio"),
     settings=GrokSettings,
+    # We know of no sandbox or tool list that would hold it to reading.
+    levels=("ask", "edit", "full"),
+    asks_at_full=False,
     maker="xAI",
     login="grok login",
     docs="https://docs.x.ai",
