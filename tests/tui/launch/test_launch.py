@@ -1,6 +1,8 @@
+import signal
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 from echoink_tui.tui.launch.early import last_line
@@ -116,6 +118,27 @@ def test_alt_keys_arrive_at_once_and_type_nothing(sent, keys):
 )
 def test_the_early_echo_is_plain_text(typed, shown):
     assert last_line(typed) == shown
+
+
+@pytest.mark.parametrize("size", [1, 2, 5, 7, 11, 1000])
+def test_pastes_and_keys_keep_their_order_however_they_are_cut(size):
+    sent = "a\x1b[200~one\r二 three\x1b[201~b\x1b[200~x\x1b[201~\x1b[A"
+    parser = KeyParser()
+    events = [e for at in range(0, len(sent), size) for e in parser.feed(sent[at : at + size])]
+    seen = [getattr(event, "key", None) or event.text for event in events]
+    assert seen == ["a", "one\r二 three", "b", "x", "up"]
+
+
+def test_the_app_takes_keys_again_after_being_suspended(vault, agent):
+    with pty_app(vault, "--agent-command", agent.command) as app:
+        app.see(LOADED)
+        app.process.send_signal(signal.SIGTSTP)
+        app.until(lambda: psutil.Process(app.process.pid).status() == psutil.STATUS_STOPPED)
+        assert app.modes == app.modes_before
+        app.process.send_signal(signal.SIGCONT)
+        app.until(app.terminal.is_raw)
+        app.type("back")
+        app.until(lambda: app.draft == ["back"])
 
 
 def imported_by(code):
