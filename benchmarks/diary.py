@@ -1,4 +1,4 @@
-"""An encrypted diary of 10,000 entries (or as many as the argument says), in a fresh home.
+"""An encrypted diary of 10,000 entries (or ECHOINK_DIARY_ENTRIES), in a fresh home.
 
 No peer does the same job, so the yardstick is reading the entries' bytes.
 """
@@ -14,6 +14,9 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
+import anyio
+from textual import events
+
 from echoink_tui.diary.calls import Call
 from echoink_tui.diary.diary import ENTRIES, HEADER, Diary, new_id
 from echoink_tui.diary.dispatcher import Dispatcher
@@ -22,6 +25,8 @@ from echoink_tui.diary.keys import Header
 from echoink_tui.diary.moods import MOODS
 from echoink_tui.harness.recurrence import local_now
 from echoink_tui.store.home import find_home
+from tests.support.app import running_app, see
+from tests.support.turns import until
 
 PASSPHRASE = "a benchmark's passphrase"
 RUNS = 5
@@ -54,12 +59,35 @@ def measure(label, work, runs=RUNS):
         work()
         walls.append(time.perf_counter() - wall)
         cpus.append(cpu_seconds() - cpu)
-    wall, cpu = (1000 * statistics.median(times) for times in (walls, cpus))
-    print(f"| {label} | {wall:,.0f} ms | {cpu:,.0f} ms |", flush=True)
+    print_row(label, statistics.median(walls), statistics.median(cpus))
+
+
+def print_row(label, wall, cpu):
+    print(f"| {label} | {1000 * wall:,.0f} ms | {1000 * cpu:,.0f} ms |", flush=True)
 
 
 def cpu_seconds():
     return time.process_time() + os.times().children_user + os.times().children_system
+
+
+async def on_the_screen(vault, size):
+    """From the key to the changed screen, in the running app without a terminal."""
+    async with running_app(vault) as (app, pilot):
+
+        async def press(label, key, listed):
+            wall, cpu = time.perf_counter(), cpu_seconds()
+            app.post_message(events.Key(key, key if len(key) == 1 else None))
+            await until(lambda: getattr(app.tabs.current.widget.view, "total", None) == listed)
+            await pilot.pause()
+            print_row(label, time.perf_counter() - wall, cpu_seconds() - cpu)
+
+        await pilot.press("alt+j")
+        await see(app, "locked")
+        await anyio.sleep(2)  # as long as typing it takes
+        app.focused.value = PASSPHRASE
+        await press("in the app: unlock and list, scrypt included", "enter", size)
+        await pilot.press("slash")
+        await press("in the app: a search key that empties the list", "q", 0)
 
 
 def run(vault, size):
@@ -78,6 +106,7 @@ def run(vault, size):
     measure("read the files, and nothing else", lambda: [file.read_bytes() for file in files])
     measure("scrypt alone", partial(header.open, PASSPHRASE))
     measure("unlock and list, scrypt included", unlock)
+    anyio.run(on_the_screen, vault, size)
     calls = {
         "filter by mood": Call("list", mood="calm"),
         "filter by a tag that all have": Call("list", tags=("life",)),
@@ -102,7 +131,7 @@ def run(vault, size):
 
 
 def main():
-    size = next((int(argument) for argument in sys.argv[1:] if argument.isdecimal()), 10_000)
+    size = int(os.environ.get("ECHOINK_DIARY_ENTRIES", 10_000))
     with tempfile.TemporaryDirectory() as folder:
         for name in [name for name in os.environ if name.startswith("XDG_")]:
             del os.environ[name]

@@ -195,11 +195,12 @@ class DiaryService:
 
     def _empty_folder(self) -> Path:
         """The agent gets no notes here, and whatever it records is known to be the diary's."""
-        return private_dir(self._harness.home.cache, "empty")
+        return private_dir(self._harness.home.cache, KIND)
 
     async def _open(self, work: Callable[[], None]) -> None:
         await self.in_order(work)
         self._used_at = self.dispatcher.clock().timestamp()
+        await self.in_order(self.diary.entries)  # so that the list is never shown empty first
         self.changed()
 
     def _has_idled(self) -> bool:

@@ -1,7 +1,7 @@
 """Hands the journal and the weekly reviews what they need of the other features."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import date, datetime
 from functools import partial
 from typing import TypeVar
 
@@ -12,14 +12,20 @@ from echoink_tui.harness.run import TurnRun
 from echoink_tui.i18n import _
 from echoink_tui.protocol.events import ProgressReported, TextArrived
 from echoink_tui.reports.activity import Activity
+from echoink_tui.reports.agent_records import recorded_messages
 from echoink_tui.reports.chat_review import chat_review
+from echoink_tui.reports.days import named_day, working_day
+from echoink_tui.reports.journal import JournalTask, journal_task, working_hours
 from echoink_tui.reports.knowledge_review import knowledge_review
 from echoink_tui.reports.layouts import as_answer
+from echoink_tui.reports.settings import JournalSettings
 from echoink_tui.reports.weekly import parse_request, review_files
 from echoink_tui.store.privacy import PrivacySettings
+from echoink_tui.vault.obsidian import obsidian_settings
 from echoink_tui.workspace.changes import VaultChanges
 from echoink_tui.workspace.notes import Notes
 from echoink_tui.workspace.workspace import Workspace
+from echoink_tui.writing.daily import daily_path
 
 T = TypeVar("T")
 
@@ -29,6 +35,17 @@ class Reports:
         self.clock: Callable[[], datetime] = local_now
         self._workspace = workspace
         self._notes = workspace.part(Notes)
+
+    async def journal(self, run: TurnRun, text: str) -> None:
+        from echoink_tui.workspace.knowledge import knowledge_of
+
+        today = working_day(self.clock())
+        day = named_day(text, today) or today
+        run.emit(ProgressReported(_("Gathering what you did on {day}").format(day=day)))
+        task = await _read(self._journal_task, await self._activity(), day, text)
+        run.emit(ProgressReported(""))
+        knowledge = self._workspace.part(knowledge_of)
+        await knowledge.write_note(run, task.path, task.prompt, attachments=task.evidence)
 
     async def week(self, run: TurnRun, text: str) -> None:
         wanted = parse_request(text, self.clock().date())
@@ -51,6 +68,18 @@ class Reports:
     def _name_of(self, request: str) -> str:
         found = self._workspace.harness.commands.find(request)
         return found[0].name if found else ""
+
+    def _journal_task(self, activity: Activity, day: date, remark: str) -> JournalTask:
+        from echoink_tui.resources.agent_homes import agent_home
+
+        daily_notes = obsidian_settings(self._workspace.home, "daily-notes.json")
+        configured = ""
+        if daily_notes.get("folder") or daily_notes.get("format"):
+            configured = daily_path(activity.vault, datetime.combine(day, self.clock().time()))
+        records = {}
+        if self._workspace.settings.get(JournalSettings).agent_records:
+            records = recorded_messages(working_hours(day), agent_home)
+        return journal_task(activity, day, remark, configured, records)
 
 
 async def _read(work: Callable[..., T], *arguments: object) -> T:

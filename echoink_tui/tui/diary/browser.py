@@ -37,7 +37,7 @@ class Browser(Vertical):
         Binding("d,delete", "entry('delete')", N_("delete"), tooltip=N_("Delete this entry")),
         Binding("p", "entry('pin')", N_("pin"), tooltip=N_("Pin or unpin this entry")),
         Binding("v", "entry('revisions')", N_("revisions"), tooltip=N_("Earlier versions")),
-        Binding("r", "errand('reminders')", N_("reminders")),
+        Binding("r", "errand('reminders')", N_("reminders"), tooltip=N_("Reminders to write")),
         Binding("x", "errand('export')", N_("export"), tooltip=N_("Export the listed entries")),
         Binding("slash", "search", N_("Search the diary"), show=False),
         Binding("w", "filter('time')", N_("Filter by time"), show=False),
@@ -58,7 +58,7 @@ class Browser(Vertical):
         super().__init__()
         self.entries: Sequence[Entry] = ()
         self._desk = desk
-        self._total = 0
+        self.total = 0
         self._damaged: Sequence[str] = ()
         self._search = Input(desk.filters.query, placeholder=_("/ Search"), compact=True)
         self._filters = FilterLine(desk)
@@ -87,14 +87,14 @@ class Browser(Vertical):
         reply = await desk.service.run(replace(filters, limit=limit))
         if filters is not desk.filters or not self.is_attached:
             return
-        self._total, self._damaged = reply.total or 0, reply.damaged
+        self.total, self._damaged = reply.total or 0, reply.damaged
         if (entries := reply.entries or ()) != self.entries:
             self.entries = entries
             self._list.set_options(map(_row, entries))
         place = (n for n, entry in enumerate(entries) if entry.id == desk.selected)
         self._list.highlighted = next(place, 0 if entries else None)
-        count = ngettext("{count:,} entry", "{count:,} entries", self._total)
-        self._list.border_title = Content(count.format(count=self._total))
+        count = ngettext("{count:,} entry", "{count:,} entries", self.total)
+        self._list.border_title = Content(count.format(count=self.total))
         damage = ngettext(
             "! {count} entry was altered or is damaged, and is not shown",
             "! {count} entries were altered or are damaged, and are not shown",
@@ -144,7 +144,7 @@ class Browser(Vertical):
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         self._show_entry()
-        if event.option_index >= len(self.entries) - 5 and len(self.entries) < self._total:
+        if event.option_index >= len(self.entries) - 5 and len(self.entries) < self.total:
             self._desk.app.attempt(self.reload, len(self.entries))
 
     def on_option_list_option_selected(self) -> None:

@@ -138,7 +138,7 @@ async def _template_items(desk: Desk) -> list[Item[Template]]:
         Item(
             t,
             f"{mood_sign(t.mood)[0]} {mood_label(t.mood) or t.title}",
-            t.title if t.mood else "",
+            t.title if t.mood else t.name,
             _("yours") if t.own else "",
         )
         for t in (await desk.service.run(Call("templates"))).templates or ()
