@@ -1,0 +1,179 @@
+"""What snapshots cost a turn, the first snapshot beside Git, and how soon a long review opens.
+
+ECHOINK_BENCH_VAULT names a vault to copy and time; the default is a generated one of 6,500 notes.
+ECHOINK_BENCH_NOTES is the size of the large generated vault: 65,000 by default, 0 for none.
+"""
+
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from contextlib import asynccontextmanager, closing
+from pathlib import Path
+
+import anyio
+from textual import events
+
+from echoink_tui.changes.history import History
+from echoink_tui.changes.undo import revert, whole_turns
+from echoink_tui.store.home import find_home
+from echoink_tui.workspace.changes import VaultChanges
+from echoink_tui.workspace.notes import Notes
+from tests.changes.support import Turn
+from tests.support.agent import ScriptedAgent
+from tests.support.app import WIDE, running_app, see
+from tests.support.turns import chatting, run_turn, until
+from tests.support.vaults import generate_vault
+
+TURNS = 15
+
+
+def row(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def timed(work, *arguments, **options):
+    start = time.perf_counter()
+    work(*arguments, **options)
+    return time.perf_counter() - start
+
+
+def first_snapshot(vault, name, runs):
+    ours, theirs = [], []
+    for _run in range(runs):
+        home = find_home(vault)
+        for stale in home.data.glob("changes.sqlite*"):
+            stale.unlink()
+        with closing(History(home)) as history:
+            ours.append(timed(history.snapshots.take, ""))
+        with tempfile.TemporaryDirectory() as repository:
+            git = ("git", "--git-dir", repository, "--work-tree", ".")
+            subprocess.run([*git, "init", "-q"], cwd=vault, check=True)
+            theirs.append(timed(subprocess.run, [*git, "add", "-A"], cwd=vault, check=True))
+    our, their = statistics.median(ours), statistics.median(theirs)
+    row(
+        f"first snapshot, {name}", f"{our:.2f} s", f"`git add -A` {their:.2f} s: {their / our:.1f}x"
+    )
+
+
+async def turns(workspace, conversation, agent, name):
+    """Each edits a note, and through the shell rewrites another with its size and time kept."""
+    hooks, costs = workspace.harness.turn_hooks, []
+    snapshots = hooks[0]
+
+    @asynccontextmanager
+    async def timing(run):
+        start = time.perf_counter()
+        async with snapshots(run):
+            before = time.perf_counter() - start
+            yield
+            start = time.perf_counter()
+        costs.append(1000 * (before + time.perf_counter() - start))
+
+    hooks[0], workspace.harness.full_confirmed = timing, True
+    conversation.configure(permission="full")
+    missed = 0
+    for number in range(TURNS + 1):
+        quietly = f"echo {number:03} > quiet.md; touch -t 202001010000 quiet.md"
+        agent.on("go", {"write": "plain.md", "text": f"{name} {number}\n"}, {"shell": quietly})
+        turn = await run_turn(conversation, "go")
+        missed += len({"plain.md", "quiet.md"} - {file.path for file in turn.files})
+    worst = f"first {costs[0]:.0f} ms, slowest of the rest {max(costs[1:]):.0f} ms"
+    row(
+        f"added to a turn, {name}",
+        f"{statistics.median(costs):.0f} ms",
+        f"{worst}; {missed} missed",
+    )
+
+
+async def turns_in_app(vault, agent, name):
+    async with running_app(vault, agent) as (app, _pilot):
+        workspace = app.workspace
+        notes, snapshots = workspace.part(Notes), workspace.part(VaultChanges).history.snapshots
+        await until(lambda: not notes.is_indexing, 600)
+        await anyio.to_thread.run_sync(snapshots.take, "")
+        await turns(workspace, app.chats.current.conversation, agent, f"{name}, in the app")
+
+
+async def turns_without_watcher(vault, agent, name):
+    async with chatting(vault, agent) as (workspace, conversation):
+        await turns(workspace, conversation, agent, f"{name}, as in `echoink run`")
+
+
+def large_undo(vault, name):
+    folder = max((path for path in vault.iterdir() if path.is_dir()), key=_size)
+    with closing(History(find_home(vault))) as history:
+        turn = Turn(history)
+        with turn.tool(command="rm"):
+            shutil.rmtree(folder)
+        record = turn.finish()
+        seconds = timed(revert, history, whole_turns([record]))
+    row(
+        f"undo of `rm -r`, {name}",
+        f"{seconds:.2f} s",
+        f"{len(record.files):,} files, flushed to disk",
+    )
+
+
+def _size(folder):
+    return sum(1 for _path in folder.rglob("*"))
+
+
+async def long_review(vault, agent, megabytes):
+    chance = random.Random(megabytes)
+    words = ["tea", "kettle", "morning", "leaves", "water", "茶叶", "quiet", "cup", "the", "of"]
+    lines = [" ".join(chance.choices(words, k=35)) + "\n" for _ in range(5000 * megabytes)]
+    vault.mkdir()
+    (vault / "long.md").write_bytes("".join(lines).encode())
+    lines[::5] = [line.replace(" ", " changed ", 1) for line in lines[::5]]
+    (vault.parent / "changed.md").write_bytes("".join(lines).encode())
+    agent.on("go", {"shell": "cp ../changed.md long.md"})
+    async with running_app(vault, agent, size=WIDE) as (app, _pilot):
+        app.workspace.harness.full_confirmed = True
+        app.chats.current.conversation.configure(permission="full")
+        await run_turn(app.chats.current.conversation, "go")
+        await anyio.to_thread.run_sync(app.workspace.part(Notes).vault.catch_up)
+        waits = []
+        for key, shown in (("ctrl+r", f"1/{1000 * megabytes} line"), ("r", "↶ reverted")):
+            start = time.perf_counter()
+            app.post_message(events.Key(key, None))
+            await see(app, shown)
+            waits.append(time.perf_counter() - start)
+    work = f"open a review of {megabytes} MB with {1000 * megabytes:,} changes"
+    row(work, f"{waits[0]:.2f} s", f"reverting one of them {waits[1]:.2f} s")
+
+
+def main():
+    print("| Work | EchoInk | Notes |\n|---|---:|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch).resolve()
+        for name in [name for name in os.environ if name.startswith("XDG_")]:
+            del os.environ[name]
+        os.environ["HOME"] = scratch
+        (folder / "agent").mkdir()
+        agent = ScriptedAgent(folder / "agent")
+        for megabytes in (1, 10):
+            anyio.run(long_review, folder / f"long-{megabytes}", agent, megabytes)
+
+        vault, name = folder / "vault", "6,500 generated notes"
+        if given := os.environ.get("ECHOINK_BENCH_VAULT"):
+            shutil.copytree(given, vault, ignore=shutil.ignore_patterns(".git"))
+            name = f"`{Path(given).name}`"
+        else:
+            generate_vault(vault)
+        first_snapshot(vault, name, runs=3)
+        anyio.run(turns_in_app, vault, agent, name)
+        anyio.run(turns_without_watcher, vault, agent, name)
+        large_undo(vault, name)
+
+        if notes := int(os.environ.get("ECHOINK_BENCH_NOTES", "65000")):
+            generate_vault(folder / "large", notes)
+            first_snapshot(folder / "large", f"{notes:,} notes", runs=1)
+            anyio.run(turns_in_app, folder / "large", agent, f"{notes:,} notes")
+
+
+if __name__ == "__main__":
+    main()
