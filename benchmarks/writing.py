@@ -9,7 +9,6 @@ import shutil
 import statistics
 import tempfile
 import time
-from collections import Counter
 from functools import partial
 from pathlib import Path
 
@@ -128,11 +127,14 @@ async def renaming(work):
         vault = notes.vault
         vault.catch_up()
         paths = [path for path in vault.files() if path.endswith(".md")]
-        linked = Counter({path: len(vault.backlinks(path)) for path in paths}).most_common()
-        typical = [path for path, count in linked if count][len(linked) // 4]
+        linked = vault.rows(
+            "SELECT path FROM links JOIN files ON id = destination WHERE kind = 'note' "
+            "GROUP BY path ORDER BY count(*) DESC, path"
+        )
+        (typical,) = linked[len(linked) // 2]
         for kind, path in (("a usual", typical), ("the most linked", linked[0][0])):
             seconds = []
-            for number in range(3):
+            for number in range(2):
                 start, old, path = time.perf_counter(), path, f"Renamed/{kind} {number}.md"
                 plan = await notes.rename(old, path)
                 seconds.append(time.perf_counter() - start)

@@ -35,6 +35,8 @@ class Action:
     """A word for the key bar. Few actions have one."""
     when: Callable[["EchoInkApp"], object] | None = None
     in_palette: bool = True
+    leads: bool = False
+    """Its hint comes before those of other actions, which a narrow key bar drops first."""
 
 
 @dataclass(frozen=True)

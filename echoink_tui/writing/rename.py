@@ -108,6 +108,8 @@ class _Relinker:
 
     def _path_for(self, link: Link, source: str) -> str:
         """What to write in place of the link's path; empty if it can stay."""
+        if source != self.old and name_key(link.path) not in map(name_key, (self.old, self.new)):
+            return ""
         target = self.before.resolve(link.target, source)
         if not link.path or target is None:
             return ""

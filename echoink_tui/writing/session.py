@@ -80,6 +80,10 @@ class EditSession:
             self._has_draft = False
             self._background.later(self._drafts.forget, self.path)
 
+    def follow_rename(self, path: str) -> None:
+        self._background.later(self._drafts.move, self.path, path)
+        self.path = path
+
     async def conflicting(self, text: str) -> tuple[str, str]:
         """The merge as the disk would have it, and as the user would: they differ in conflicts."""
         data = await run_sync(self._read)

@@ -12,6 +12,7 @@ from echoink_tui.tui.editor.text import NoteText
 from echoink_tui.tui.registry import Suggestion
 from echoink_tui.vault.names import fold, folder_of, is_note, name_of, without_md
 from echoink_tui.vault.vault import Vault
+from echoink_tui.writing.session import EditSession
 
 _MOST = 30
 
@@ -19,10 +20,10 @@ _MOST = 30
 class NoteCompletions(CompletionList):
     TRIGGER = re.compile(r"\[\[[^\[\]|]*\Z|(?<!\S)#[\w/-]*\Z")
 
-    def __init__(self, vault: Vault, path: str, area: NoteText) -> None:
+    def __init__(self, vault: Vault, session: EditSession, area: NoteText) -> None:
         super().__init__(self._find, self._insert, lambda: area.before_cursor)
         self._vault = vault
-        self._path = path
+        self._session = session
         self._area = area
         self._tags: tuple[int, dict[str, int]] | None = None
 
@@ -47,7 +48,7 @@ class NoteCompletions(CompletionList):
         suggestions = []
         for match in self._vault.find(typed, _MOST):
             name = name_of(match.path)
-            reaches = self._vault.resolve(name, self._path) == match.path
+            reaches = self._vault.resolve(name, self._session.path) == match.path
             target = name if reaches else without_md(match.path)
             link = f"[[{target}|{match.alias}]]" if match.alias else f"[[{target}]]"
             detail = without_md(match.path) if match.alias else folder_of(match.path)
@@ -55,7 +56,7 @@ class NoteCompletions(CompletionList):
         return suggestions
 
     def _headings_like(self, name: str, typed: str) -> list[Suggestion]:
-        path = self._vault.resolve(name, self._path)
+        path = self._vault.resolve(name, self._session.path)
         try:
             headings = self._vault.read(path).headings if path and is_note(path) else ()
         except EchoInkError:

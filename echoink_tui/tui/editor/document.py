@@ -67,7 +67,7 @@ class NoteDocument(Document):
         lines = (self._lines[top][:left] + text).split("\n")
         ending = (top + len(lines) - 1, len(lines[-1]))
         lines[-1] += self._lines[bottom][right:]
-        self.blocks.replacing(self._lines[top : bottom + 1], lines)
+        self.blocks.replacing(top, self._lines[top : bottom + 1], lines)
         self._lines[top : bottom + 1] = lines
         heights = [count_rows(line, self.width) for line in lines]
         if heights != self._heights[top : bottom + 1]:

@@ -10,6 +10,7 @@ Span = tuple[int, int, str]
 """From, to, and the name of a style."""
 
 _LONGEST_LINE = 20_000
+_PROPERTY_LINES = 500
 _FENCE = re.compile(r"[\s>]*(`{3,}(?!.*`)|~{3,})(.*)")
 _LINE_START = re.compile(
     r"(?P<heading>#{1,6}(?: .*)?$)"
@@ -35,10 +36,13 @@ class Blocks:
         self._edges: list[int] | None = None
         self._properties_end = 0
 
-    def replacing(self, old: list[str], new: list[str]) -> None:
-        touched = f"{old[0]}{new[0]}"
-        if len(old) + len(new) > 2 or any(mark in touched for mark in ("```", "~~~", "---")):
+    def replacing(self, row: int, old: list[str], new: list[str]) -> None:
+        touched, added = "".join(old + new), len(new) - len(old)
+        moves_properties = added and row < _PROPERTY_LINES and self._lines[0] == "---"
+        if moves_properties or any(mark in touched for mark in ("```", "~~~", "---")):
             self._edges = None
+        elif added and self._edges:
+            self._edges = [edge + added * (edge > row) for edge in self._edges]
 
     def at(self, row: int) -> Block:
         if self._edges is None:
@@ -53,7 +57,7 @@ class Blocks:
 
     def _find_edges(self) -> list[int]:
         lines, edges, opening = self._lines, [], ""
-        has_properties = lines[0] == "---" and "---" in lines[1:500]
+        has_properties = lines[0] == "---" and "---" in lines[1:_PROPERTY_LINES]
         self._properties_end = lines.index("---", 1) + 1 if has_properties else 0
         for row in [row for row, line in enumerate(lines) if "```" in line or "~~~" in line]:
             if not (fence := _FENCE.match(lines[row])):

@@ -1,6 +1,7 @@
 """Opening, creating and renaming notes."""
 
 import posixpath
+import re
 from datetime import datetime
 
 from anyio.to_thread import run_sync
@@ -18,6 +19,8 @@ from echoink_tui.workspace.editing import Editing
 from echoink_tui.writing.paths import folder_for_new_note, typed_path
 from echoink_tui.writing.rename import Rename
 
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+
 
 async def edit(app: EchoInkApp, path: str, line: int = 0) -> None:
     if pane := _editor_of(app, path):
@@ -29,6 +32,8 @@ async def edit(app: EchoInkApp, path: str, line: int = 0) -> None:
     await app.side.show(EditorPane(app, session, text, line), title_for(path))
     if session.is_unsaved(text):
         app.tell(_("Your unsaved text is back."))
+    if _NOT_UTF8.search(text):
+        app.tell(_("Some of this note is not UTF-8. It is shown as � and saved as it was."))
     return None
 
 
@@ -80,24 +85,27 @@ async def _rename(app: EchoInkApp, old: str, new: str) -> None:
     pane = _editor_of(app, old)
     if pane and not await pane.save():
         return
-    app.tell(_summary(await app.workspace.part(Editing).rename(old, new), new))
-    if pane:
-        await edit(app, new, pane.line)
+    slow = app.set_timer(1, lambda: app.tell(_("Updating the links to {path}…").format(path=old)))
+    try:
+        plan = await app.workspace.part(Editing).rename(old, new)
+    finally:
+        slow.stop()
+    app.tell(_summary(plan, new))
+    if pane := _editor_of(app, old):
+        await pane.follow_rename(new)
     elif not isinstance(app.side.content, EditorPane):
         app.request(OpenNote(new))
 
 
 def _summary(plan: Rename, path: str) -> str:
-    done = ngettext(
-        "Renamed to {path}; {count} link was updated.",
-        "Renamed to {path}; {count} links were updated.",
-        plan.links,
-    ).format(path=path, count=plan.links)
-    done += "\n" + _("To undo it, choose Recent changes in the palette.")
-    if not plan.left_alone:
-        return done
-    kept = _("These are never rewritten, so their links are as they were: {paths}.")
-    return f"{done}\n{kept.format(paths=', '.join(plan.left_alone[:5]))}"
+    lines = [_("Renamed to {path}.").format(path=path)]
+    if plan.links:
+        updated = ngettext("{count} link was updated.", "{count} links were updated.", plan.links)
+        lines.append(updated.format(count=plan.links))
+    if plan.left_alone:
+        kept = _("These are never rewritten, so their links are as they were: {paths}.")
+        lines.append(kept.format(paths=", ".join(plan.left_alone[:5])))
+    return "\n".join([*lines, _("To undo it, choose Recent changes in the palette.")])
 
 
 def _editor_of(app: EchoInkApp, path: str) -> EditorPane | None:

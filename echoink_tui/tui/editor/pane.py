@@ -54,7 +54,7 @@ class EditorPane(Vertical):
         self.assist = AssistBar(self.area, self.writer, self._subject)
         self.understanding = UnderstandingPanel(self.area, self.writer, self._subject)
         self._echoink = app
-        self._completions = NoteCompletions(editing.vault, session.path, self.area)
+        self._completions = NoteCompletions(editing.vault, session, self.area)
         self._conflict = PieceLine(
             piece(_("⚠ Changed on disk in lines that you changed.") + "  ", "$text-warning"),
             key_piece(app.keys.label_for("editor.save"), _("choose"), self.save),
@@ -69,10 +69,6 @@ class EditorPane(Vertical):
     @property
     def is_unsaved(self) -> bool:
         return self.session.is_unsaved(self.area.text)
-
-    @property
-    def line(self) -> int:
-        return self.area.cursor_location[0] + 1
 
     def compose(self) -> ComposeResult:
         yield from (self._conflict, self.area, self._completions)
@@ -100,6 +96,13 @@ class EditorPane(Vertical):
         row = line - 1 if line else self.area.note.blocks.first_of_body()
         self.area.move_cursor((row, 0))
         self.call_after_refresh(self.area.scroll_cursor_visible, center=True)
+
+    async def follow_rename(self, path: str) -> None:
+        """The cursor, the steps of undo and whatever was typed meanwhile all stay."""
+        self.session.follow_rename(path)
+        self._state = ""
+        self._echoink.request(NoteShown(path))
+        await self._follow_disk()
 
     def take_focus(self) -> None:
         if self.assist.candidate:
@@ -164,7 +167,8 @@ class EditorPane(Vertical):
         if self.area.has_focus:
             self._completions.text_changed()
         if self._draft_timer is None:
-            self._draft_timer = self.set_timer(_DRAFT_SECONDS, self._keep_draft)
+            megabytes = len(self.session.seen or b"") / 1e6
+            self._draft_timer = self.set_timer(_DRAFT_SECONDS * max(megabytes, 1), self._keep_draft)
             self._show_state()
 
     def on_text_area_selection_changed(self) -> None:

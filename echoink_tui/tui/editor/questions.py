@@ -12,6 +12,7 @@ from textual.widgets import Static
 from echoink_tui.changes.merge import Side
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import plain
+from echoink_tui.tui.access import app_of
 from echoink_tui.tui.diff.view import DiffView
 from echoink_tui.tui.shell.dialog import Dialog
 from echoink_tui.tui.shell.segments import PieceLine, key_piece
@@ -32,7 +33,7 @@ class Choose(Dialog[T]):
         yield from self.evidence()
         yield PieceLine(
             *(
-                key_piece(key, label, partial(self.finish, value))
+                key_piece(app_of(self).keys.label(key), label, partial(self.finish, value))
                 for key, (label, value) in self._answers.items()
             ),
             key_piece("esc", _("keep editing"), self.action_cancel),
@@ -51,7 +52,8 @@ def save_before_leaving(path: str) -> Choose[bool]:
     return Choose(
         _("Unsaved text"),
         _("{path} has changes that are not saved.").format(path=path),
-        {"s": (_("save"), True), "d": (_("discard them"), False)},
+        # No plain letter discards: Vim's users type Esc and d without thinking.
+        {"s": (_("save"), True), "ctrl+d": (_("discard them"), False)},
     )
 
 

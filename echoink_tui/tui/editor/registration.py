@@ -86,7 +86,7 @@ def _in_editor(
         return _is_editing(app) and focused is not None and app.side in focused.ancestors
 
     group = _WRITING if name.startswith("writing") else _NOTE
-    return Action(name, group, title, on_pane, keys, hint, has_focus)
+    return Action(name, group, title, on_pane, keys, hint, has_focus, leads=True)
 
 
 def _start(kind: "Kind", pane: "EditorPane") -> None:

@@ -21,6 +21,7 @@ from echoink_tui.changes.diff import diff_lines
 from echoink_tui.tui.editor.document import NoteDocument, NoteLayout
 from echoink_tui.tui.editor.highlight import Span, highlights
 from echoink_tui.tui.editor.wrapping import shown
+from echoink_tui.tui.frames.text_area import QuickTextArea
 from echoink_tui.tui.styles import stylesheet
 
 _STYLES = (
@@ -39,7 +40,7 @@ class Preview:
     """By line."""
 
 
-class NoteText(TextArea, inherit_bindings=False):
+class NoteText(QuickTextArea, inherit_bindings=False):
     DEFAULT_CSS = stylesheet(__file__)
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"note-text--{name}" for name in _STYLES}
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -36,7 +36,7 @@ class KeyBar(PieceLine):
                 local.setdefault(binding.action, key_piece(label, _(binding.description), run))
         general = {
             action.id: key_piece(keys.label(free[0]), _(action.hint), partial(action.run, app))
-            for action in keys.available()
+            for action in sorted(keys.available(), key=lambda action: not action.leads)
             if action.hint and (free := [key for key in keys.of(action) if key not in bound])
         }
         last = [general.pop(name) for name in _ALWAYS if name in general]

@@ -38,6 +38,21 @@ async def test_several_sources_show_how_each_did_and_offer_maintain(vault, site,
         assert await until(requests) == ["/maintain"]
 
 
+async def test_looks(vault, tmp_path, monkeypatch, assert_screen):
+    monkeypatch.chdir(tmp_path)
+    for name in ("A paper.pdf", "Its copy.pdf"):
+        (tmp_path / name).write_bytes(b"%PDF-1")
+    async with running_app(vault) as (app, pilot):
+        await open_dialog(pilot)
+        for source, shown in (("A paper.pdf", "✓"), ("Its copy.pdf", "Already"), ("Gone.md", "✗")):
+            await send(pilot, source)
+            await see(app, shown)
+        app.screen.styles.background = "black"  # what lies behind is other features'
+        app.focused.cursor_blink = False
+        await pilot.pause()
+        assert_screen(app)
+
+
 async def test_the_slash_command_knows_a_page_again_and_opens_it(vault, site):
     url = site.serve("/a", article("", "Bread"))
     async with running_app(vault) as (app, pilot):

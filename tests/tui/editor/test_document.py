@@ -6,7 +6,8 @@ from echoink_tui.tui.editor.document import NoteDocument, NoteLayout, selection_
 from echoink_tui.tui.editor.highlight import highlights
 from echoink_tui.tui.editor.wrapping import shown
 
-TEXT = st.text(st.sampled_from("ab  \n\t京。é\u0301\x0c\x1b\u2028\udcff😀`"), max_size=60)
+PIECES = [*"ab  \n\t京。é\u0301\x0c\x1b\u2028\udcff😀`", "\n```\n", "---\n", "\n\n"]
+TEXT = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 
 
 def rows(text, width):

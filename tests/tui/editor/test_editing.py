@@ -5,9 +5,11 @@ from datetime import date
 import pytest
 
 from echoink_tui.changes.undo import revert, whole_turns
+from echoink_tui.tui.editor.intents import EditNote
 from echoink_tui.tui.editor.pane import EditorPane
 from echoink_tui.workspace.changes import VaultChanges
 from tests.support.app import running_app, screen_text, see
+from tests.support.keyboard import told
 from tests.support.notes import write_notes
 from tests.support.turns import until
 from tests.tui.editor.driving import NOTE, answer, editing, editor_of, paste, save
@@ -35,6 +37,14 @@ async def test_a_save_keeps_every_byte_that_was_not_touched(vault, data):
         await see(pilot.app, "Saved")
     assert (vault / NOTE).read_bytes() == data.replace(b"one", b"one!")
     assert (vault / NOTE).stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16"])
+async def test_another_encoding_is_named_as_the_cause(vault, encoding):
+    write_notes(vault, {NOTE: "京都 one".encode(encoding)})
+    async with running_app(vault) as (app, _pilot):
+        app.request(EditNote(NOTE))
+        await told(app, "is not UTF-8")
 
 
 async def test_typing_is_undone_and_redone(vault):
@@ -124,7 +134,7 @@ async def test_a_note_deleted_meanwhile_can_be_saved_again(vault):
     assert (vault / NOTE).read_text() == "one"
 
 
-@pytest.mark.parametrize(("key", "text"), [("s", "xone"), ("d", "one")])
+@pytest.mark.parametrize(("key", "text"), [("s", "xone"), ("ctrl+d", "one")])
 async def test_leaving_asks_about_unsaved_text(vault, key, text):
     async with editing(vault, "one") as (pilot, pane):
         await pilot.press("x", "escape")

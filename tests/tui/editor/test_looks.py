@@ -23,13 +23,15 @@ echoink search 'tag:travel'
 """
 
 
-@pytest.fixture(autouse=True)
-def short_vault_path(vault, monkeypatch):
-    monkeypatch.setenv("HOME", str(vault.parent))
+def hide_the_frame(app):
+    """Its tabs and keys change with every other feature."""
+    app.key_bar.display = app.query_one("TabStrip").display = False
 
 
 async def test_the_editor(vault, assert_screen):
     async with editing(vault, TEXT) as (pilot, _pane):
+        await see(pilot.app, "^S save  alt+e write")
+        hide_the_frame(pilot.app)
         await pilot.press("ctrl+f", *"the")
         await see(pilot.app, "1 of 3")
         await pilot.press("escape", "right", "alt+e")
@@ -50,6 +52,7 @@ async def test_a_candidate(vault, agent, assert_screen, theme):
         await pilot.press("alt+u", "alt+e", "enter")
         await see(pilot.app, "Gone: ")
         await see(pilot.app, "Up to date")
+        hide_the_frame(pilot.app)
         await pilot.press("f10")
         await pilot.pause()
         assert_screen(pilot.app)
