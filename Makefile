@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test test-agents lint check bench lock
+.PHONY: demo test test-agents test-install lint check bench lock
 
 demo: $(READY) ## Open the app on a scratch copy of the example vault
 	$(BIN)/echoink --demo
@@ -12,6 +12,9 @@ test: $(READY) ## Every test that needs no installed agent
 
 test-agents: $(READY) ## Install the real agents (needs npm) and drive them against the mock model
 	$(BIN)/pytest -n 2 -m real_agents
+
+test-install: $(READY) ## Install from a wheel and from this repository, and try both
+	$(BIN)/pytest -n 2 -m installs
 
 lint: $(READY)
 	$(BIN)/ruff check .

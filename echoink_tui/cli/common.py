@@ -56,7 +56,14 @@ def agent_options(command: F) -> F:
     )(command)
     names = "codex, opencode, hermes, claude, gemini, copilot, grok, builtin"
     hint = _("One of {names}, or a custom agent from the settings.").format(names=names)
-    return click.option("--agent", metavar="NAME", help=hint)(command)
+    return click.option("--agent", metavar="NAME", help=hint, shell_complete=_agent_names)(command)
+
+
+def _agent_names(_ctx: click.Context, _option: click.Parameter, typed: str) -> list[str]:
+    from echoink_tui.backends.catalog import AgentCatalog
+    from echoink_tui.store.settings import Settings
+
+    return [name for name in AgentCatalog(Settings()).names() if name.startswith(typed)]
 
 
 def chosen_agent(agent: str | None, agent_command: str | None, names: Sequence[str]) -> str:

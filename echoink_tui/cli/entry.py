@@ -21,6 +21,7 @@ def names_no_command(args: list[str]) -> bool:
 def main() -> None:
     args, early = sys.argv[1:], None
     opens_app = names_no_command(args) and not set(args) & set(_ABOUT)
+    opens_app = opens_app and "_ECHOINK_COMPLETE" not in os.environ
     if opens_app and os.name == "posix" and os.isatty(0) and os.isatty(1):
         from echoink_tui.tui.launch.early import EarlyScreen
 

@@ -2,7 +2,7 @@
 
 import sys
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,6 +11,9 @@ from echoink_tui.cli.entry import CANCELLED, command_names, names_no_command
 from echoink_tui.errors import EchoInkError, first_error
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import plain
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 _DEFAULT = "open"
 
@@ -26,9 +29,20 @@ class _Commands(click.Group):
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not ctx.resilient_parsing and names_no_command(args):
+        # While a shell completes the first word, it may yet become a command.
+        if names_no_command(args) and (args or not ctx.resilient_parsing):
             args = [_DEFAULT, *args]
         return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        default = self.get_command(ctx, _DEFAULT)
+        assert default is not None
+        found = super().shell_complete(ctx, incomplete)
+        if incomplete.startswith("-"):
+            found += default.shell_complete(click.Context(default, ctx), incomplete)
+        return found or click.Path(file_okay=False).shell_complete(
+            ctx, default.params[0], incomplete
+        )
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

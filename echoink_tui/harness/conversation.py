@@ -42,7 +42,7 @@ class Conversation:
     ) -> None:
         self.harness = harness
         self.store = store
-        self.record = record
+        self.record = self._stored = record
         self.id = record.id
         self.kind = record.kind
         self.turns: list[Turn] = []
@@ -204,10 +204,23 @@ class Conversation:
         await self.wait_until_idle()
         await self.agent.link.close()
         self._open.cancel()
-        await self._background.call(self.store.save, self.record)
+        await self._background.call(self._store_changes, self.record)
 
     def _save(self) -> None:
-        self._background.later(self.store.save, self.record)
+        self._background.later(self._store_changes, self.record)
+
+    def _store_changes(self, record: ConversationRecord) -> None:
+        """Only ours: another EchoInk may have this conversation open, with a draft of its own."""
+        self.store.save(record, since=self._stored)
+        self._stored = record
+
+    async def _catch_up(self) -> None:
+        """Turns that another EchoInk added are missing from the view and from our agent."""
+        latest = (await self._background.call(self.store.turn_ids, self.id))[-1:]
+        known = self.turns[-1].id if self.turns else self.record.context_after
+        if latest and int(latest[0]) > int(known):
+            await self.agent.link.close()
+            await self.load_latest()
 
     async def _keep_saved(self) -> None:
         with self._open:
@@ -242,6 +255,7 @@ class Conversation:
                         _("Another EchoInk is working in this conversation."),
                         _("Send the message again when it has finished."),
                     )
+                await self._catch_up()
                 started = TurnStarted(item.request, time.time())
                 turn_id = await self._background.call(self._begin, started, item.id)
                 return not turn_id or await self._execute(turn_id, started, item.id)

@@ -126,13 +126,15 @@ class ConversationStore:
             _("`echoink history` lists them."),
         )
 
-    def save(self, record: ConversationRecord) -> None:
-        self._rows(
-            "UPDATE conversations SET title = ?, folded_title = ?, setup = ?, archived = ?,"
-            " context_after = ? WHERE id = ?",
-            *(record.title, folded(record.title), _dump(record.setup), record.archived),
-            *(record.context_after, record.id),
-        )
+    def save(self, record: ConversationRecord, since: ConversationRecord | None = None) -> None:
+        """With `since`, only what differs from that earlier state is written."""
+        before = _columns(since) if since else {}
+        changed = {name: v for name, v in _columns(record).items() if before.get(name) != v}
+        if changed:
+            names = ", ".join(f"{name} = ?" for name in changed)
+            self._rows(
+                f"UPDATE conversations SET {names} WHERE id = ?", *changed.values(), record.id
+            )
 
     def search(self, query: str = "", *, archived: bool = False, limit: int = -1) -> list[Hit]:
         """Conversations with a turn, newest first, whose title or one turn holds every word."""
@@ -317,3 +319,13 @@ def _record(
     id: str, kind: str, title: str, setup: str, updated_at: float, archived: int, after: int
 ) -> ConversationRecord:
     return ConversationRecord(id, kind, title, _load(setup), updated_at, bool(archived), after)
+
+
+def _columns(record: ConversationRecord) -> dict[str, object]:
+    return {
+        "title": record.title,
+        "folded_title": folded(record.title),
+        "setup": _dump(record.setup),
+        "archived": record.archived,
+        "context_after": record.context_after,
+    }

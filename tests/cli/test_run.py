@@ -11,26 +11,12 @@ import psutil
 import pytest
 
 from tests.support.cli import ECHOINK, echoink, echoink_json
+from tests.support.processes import is_alive, wait_until
 
 
 @pytest.fixture
 def run(vault, agent):
     return ["run", "--vault", str(vault), "--agent-command", agent.command]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return value
-
-
-def is_alive(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_run_prints_events_and_continues_a_conversation(vault, agent, run):
@@ -99,12 +85,12 @@ def test_no_process_outlives_us_and_the_turn_is_kept(vault, agent, ending):
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
         assert process.stdout.read(6) == b"Half a"
         started = psutil.Process(process.pid).children(recursive=True)
-        started.append(psutil.Process(int(eventually((agent.folder / "stray").read_text))))
+        started.append(psutil.Process(int(wait_until((agent.folder / "stray").read_text))))
         time.sleep(1)  # the last second may be lost
         process.send_signal(ending)
         process.communicate()
     assert process.returncode == (-ending if ending == signal.SIGKILL else 130)
-    eventually(lambda: not any(map(is_alive, started)))
+    wait_until(lambda: not any(map(is_alive, started)))
     (conversation,) = echoink_json("history", "--vault", vault)["conversations"]
     assert "Half a" in echoink("export", "--vault", vault, conversation["id"]).stdout
 
