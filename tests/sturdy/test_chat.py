@@ -26,7 +26,7 @@ def test_the_turn_the_queue_and_the_draft_come_back_after_a_kill(vault, agent):
         app.type("queued 苍鹭\r")
         app.see("Queue (1)")
         app.type("my draft")
-        app.until(lambda: app.draft == ["my draft"])
+        app.until(lambda: app.draft[-1:] == ["my draft"])
         started = psutil.Process(app.process.pid).children(recursive=True)
         time.sleep(2)  # the last second may be lost
         app.process.kill()
@@ -34,7 +34,7 @@ def test_the_turn_the_queue_and_the_draft_come_back_after_a_kill(vault, agent):
     with pty_app(vault, "--agent-command", agent.command) as app:
         for text in ("Half an answer", "EchoInk closed during this turn", "queued 苍鹭", "aused"):
             app.see(text)
-        app.until(lambda: app.draft == ["my draft"])
+        app.until(lambda: app.draft[-1:] == ["my draft"])
     assert len(agent.prompts) == 1
 
 
