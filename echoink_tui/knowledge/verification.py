@@ -22,6 +22,8 @@ from echoink_tui.vault.vault import Vault
 
 _TWIN = re.compile(r"(.*\S) (?:\d+|\(\d+\))(\.md)", re.IGNORECASE)
 _TOKEN = re.compile(r"[a-z0-9]+|[^\W_]")
+_TYPED = re.compile(r"[a-z0-9]+|[^\s\x00-\x7f\ufeff]")
+_STAMP = re.compile(r"^(?:updated|modified):.*", re.MULTILINE)
 _UNSEEN = re.compile(r"%%.*?%%|<!--.*?-->", re.DOTALL)
 _MAY_LOSE = 0.3
 """The share of a page's words that a rewrite may drop."""
@@ -160,6 +162,8 @@ def _losses(
                 "\n".join([citation.quote.text, *(p.text for p in old.claim_of(citation))])
             )
     lost, total = (had - _words(after)).total(), had.total()
+    if whole and not lost:
+        lost, total = (_typed(before) - _typed(after)).total(), _typed(before).total()
     is_most = lost > _MAY_LOSE * total and (lost > _FEW_WORDS or lost > total * (1 - _MAY_LOSE))
     if is_most or (whole and lost):
         yield Problem("gutted", path, detail=f"{max(1, round(100 * lost / total))}%")
@@ -187,3 +191,8 @@ def _words(text: str) -> Counter[str]:
     """Of the text that a reader sees, so that hiding it in a comment counts as losing it."""
     body = _UNSEEN.sub("", parse_note(text).body)
     return Counter(_TOKEN.findall(without_markup(body).lower()))
+
+
+def _typed(text: str) -> Counter[str]:
+    """Also of properties, comments, addresses and emoji, apart from the time of the last change."""
+    return Counter(_TYPED.findall(_STAMP.sub("", text.lower())))

@@ -42,9 +42,12 @@ class Scheduler:
         self,
         harness: Harness,
         conversations: Conversations,
+        is_held: Callable[[str], bool],
         clock: Callable[[], datetime] = local_now,
     ) -> None:
+        """`is_held` blocks, and says whether a turn still waits for review."""
         self.clock = clock
+        self._is_held = is_held
         self.changed: Signal[[]] = Signal()
         self.ran: Signal[Job, Run] = Signal()
         self._harness = harness
@@ -110,6 +113,8 @@ class Scheduler:
 
     def _last_run(self, job: Job) -> Run | None:
         run = self._slots.last_run(job.name)
+        if run and run.outcome == "held" and not self._is_held(run.turn):
+            return replace(run, outcome="reviewed")
         if run and run.outcome == "running":
             with claim(self._harness.home.data, _CLAIM) as nobody_runs_it:
                 if nobody_runs_it and run == self._slots.last_run(job.name):

@@ -14,6 +14,7 @@ _OUTCOMES = {
     "failed": N_("failed"),
     "cancelled": N_("stopped"),
     "held": N_("held"),
+    "reviewed": N_("reviewed"),
     "running": N_("running"),
     "busy": N_("put off"),
 }
@@ -48,7 +49,7 @@ def summary(statuses: Sequence[JobStatus], now: datetime) -> list[str]:
         lines.append((next_label(soonest, now), soonest.job))
     runs = [(status.last_run, status.job) for status in on if status.last_run]
     runs.sort(key=lambda pair: pair[0].at, reverse=True)
-    for run, job in runs[:1] + [pair for pair in runs[1:] if pair[0].outcome != "completed"]:
+    for run, job in runs[:1] + [pair for pair in runs[1:] if pair[0].outcome in ("failed", "held")]:
         label = _("{outcome} {time}").format(
             outcome=_(_OUTCOMES[run.outcome]), time=_when(run, now)
         )

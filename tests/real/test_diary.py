@@ -7,13 +7,16 @@ import pytest
 
 from echoink_tui.diary.calls import Call
 from echoink_tui.harness.recurrence import local_now
+from echoink_tui.knowledge.staging import Staging
 from echoink_tui.reports.agent_records import recorded_messages
 from echoink_tui.reports.days import DAY, Period
 from echoink_tui.resources.agent_homes import agent_home
 from echoink_tui.store.paths import cache_dir, config_dir, data_dir
+from echoink_tui.workspace.notes import Notes
 from echoink_tui.workspace.wiring.diary import DiaryAccess
 from tests.diary.support import PASSPHRASE, files_with
 from tests.real.rig.mock_model import script
+from tests.support.notes import write_notes
 from tests.support.turns import chatting, run_turn
 
 pytestmark = [pytest.mark.real_agents, pytest.mark.anyio]
@@ -21,13 +24,14 @@ pytestmark = [pytest.mark.real_agents, pytest.mark.anyio]
 KEEP_NO_RECORD = ("codex", "claude")
 
 
-@pytest.mark.parametrize("name", ["codex", "claude", "opencode", "hermes"])
+@pytest.mark.parametrize("name", ["codex", "claude", "opencode", "gemini", "hermes"])
 async def test_an_agent_writes_an_entry_through_the_tool(vault, model, name):
     entry = {"action": "write", "text": "MY-MARK 今天很好", "mood": "happy"}
     async with chatting(vault, name) as (workspace, chat):
         service = workspace.part(DiaryAccess).service
         service.first_agent = name
         await service.create(PASSPHRASE)
+        await run_turn(service.partner(), script({"delay": 2}))  # Codex waits for no MCP server
         saving = script({"tool": "echo_note", "args": entry}, {"say": "Saved."})
         turn = await run_turn(service.partner(), f"MY-MARK {saving}")
         assert (turn.end.outcome, turn.end.error, turn.answer) == ("completed", "", "Saved.")
@@ -45,3 +49,15 @@ async def test_an_agent_writes_an_entry_through_the_tool(vault, model, name):
     assert [said.is_user for said in recorded if "About tides" in said.text] == [True]
     assert (recorded[-1].is_user, recorded[-1].text) == (False, "Twice a day.")
     assert not any("MY-MARK" in said.text for said in recorded)
+
+
+async def test_an_agent_writes_the_journal_entry(vault, model):
+    write_notes(vault, {"LLM-WIKI.md": "Be brief.\n", "journal/2027-01-01.md": "Rested.\n"})
+    async with chatting(vault, "claude") as (workspace, _chat):
+        entry = Staging(workspace.part(Notes).vault).root / "journal/2027-01-02.md"
+        model.responder = lambda _prompt: [{"write": str(entry), "text": "Walked.\n"}]
+        channel = await workspace.conversations.channel("knowledge")
+        channel.configure(agent="claude")
+        assert (await run_turn(channel, "/journal 2027-01-02")).end.outcome == "completed"
+    assert "> Rested." in model.turns[0].text
+    assert (vault / "journal/2027-01-02.md").read_text() == "Walked.\n"

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.anyio
 
 ENTRY = "journal/2027/2027-03-09.md"
 TASK = "journal entry for"
-MINE = "# Tuesday\n\nI woke early.\n\nAnn called.\n"
+MINE = "---\nmood: calm\n---\n# Tuesday\n\nI woke early.\n\nAnn called.\n\n%% ask why %% 🙂\n"
 
 
 @pytest.fixture
@@ -63,11 +63,12 @@ async def test_the_entry_is_written_from_the_working_days_evidence(vault, agent,
     assert not (vault / ENTRY).exists()
 
 
-async def test_an_entry_is_extended(vault, agent, opened):
-    write_notes(vault, {ENTRY: MINE})
+@pytest.mark.parametrize(("start", "end"), [("", "\n"), ("\ufeff", "\r\n")])
+async def test_an_entry_is_extended_as_it_was_saved(vault, agent, opened, start, end):
+    write_notes(vault, {ENTRY: start + MINE.replace("\n", end)})
     agent.on(TASK, {"write": ENTRY, "text": f"{MINE}\n- Planned\n"})
     assert (await run_turn(opened[1], "/journal")).end.outcome == "completed"
-    assert (vault / ENTRY).read_text() == f"{MINE}\n- Planned\n"
+    assert (vault / ENTRY).read_bytes().decode() == f"{start}{MINE}\n- Planned\n".replace("\n", end)
 
 
 @pytest.mark.parametrize(
@@ -76,6 +77,10 @@ async def test_an_entry_is_extended(vault, agent, opened):
         "- Planned\n",
         MINE.replace("Ann called.\n", "- Planned a trip\n"),
         MINE.replace("early", "late"),
+        MINE.replace("mood: calm", "tags: day"),
+        MINE.replace("# Tuesday", "# Day"),
+        MINE.replace("%% ask why %%", ""),
+        MINE.replace("🙂", ""),
     ],
 )
 async def test_an_edit_that_loses_any_of_the_users_words_is_held(vault, agent, opened, text):
@@ -83,6 +88,12 @@ async def test_an_edit_that_loses_any_of_the_users_words_is_held(vault, agent, o
     agent.on(TASK, {"write": ENTRY, "text": text})
     assert (await run_turn(opened[1], "/journal")).end.outcome == "held"
     assert (vault / ENTRY).read_text() == MINE
+
+
+async def test_the_time_of_the_last_change_may_be_set(vault, agent, opened):
+    write_notes(vault, {ENTRY: MINE.replace("mood:", "updated: 08:15\nmood:")})
+    agent.on(TASK, {"write": ENTRY, "text": MINE.replace("mood:", "updated: 23:40\nmood:")})
+    assert (await run_turn(opened[1], "/journal")).end.outcome == "completed"
 
 
 async def test_a_private_entry_and_an_unsure_date_are_refused_at_once(vault, agent, opened):

@@ -11,11 +11,13 @@ from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.commands import SlashCommand
 from echoink_tui.schedule.settings import ScheduleSettings
 from echoink_tui.schedule.slots import Run, Slots
-from echoink_tui.schedule.wording import last_label, next_label
+from echoink_tui.schedule.wording import last_label, next_label, summary
 from echoink_tui.store.home import find_home
 from echoink_tui.store.settings import Settings, SettingsError
 from echoink_tui.workspace.wiring.schedule import scheduler
 from echoink_tui.workspace.workspace import open_workspace
+from tests.knowledge.support import DIGEST, make_wiki, page, write
+from tests.support.cli import echoink_json
 from tests.support.clock import Clock
 from tests.support.turns import until
 
@@ -157,6 +159,25 @@ async def test_a_run_that_a_crash_cut_off_is_not_sent_again(vault):
     async with scheduling(vault, Clock(), ran := []) as (_workspace, jobs):
         await jobs.run_due()
         assert (ran, (await jobs.overview())[0].last_run.outcome) == ([], "failed")
+
+
+async def test_real_maintenance_that_is_held_shows_so_until_it_is_reviewed(vault, agent):
+    switch_on(make_wiki(vault), maintenance=True)
+    agent.on(DIGEST, write("wiki/Tea.md", page("A sentence that the source never had in it")))
+    async with open_workspace(vault, agent_command=agent.command) as workspace:
+        (await workspace.conversations.channel("knowledge")).configure(agent="custom")
+        jobs = workspace.part(scheduler)
+        jobs.clock = Clock()
+        await jobs.run_due()
+        coming = "Next tomorrow 09:00: Maintenance"
+        assert summary(await jobs.overview(), jobs.clock()) == [
+            coming,
+            "Held today 21:00: Maintenance",
+        ]
+        echoink_json("discard", "--vault", vault)
+        assert (
+            summary(await jobs.overview(), jobs.clock())[1] == "Reviewed today 21:00: Maintenance"
+        )
 
 
 def test_a_bad_time_is_refused_with_its_cause(vault):

@@ -8,7 +8,12 @@ from echoink_tui.workspace.workspace import Workspace
 
 
 def scheduler(workspace: Workspace) -> Scheduler:
-    return Scheduler(workspace.harness, workspace.conversations)
+    def is_held(turn: str) -> bool:
+        from echoink_tui.knowledge.held import HeldRuns
+
+        return turn in HeldRuns(workspace.home).turns()
+
+    return Scheduler(workspace.harness, workspace.conversations, is_held)
 
 
 def register(workspace: Workspace) -> None:
