@@ -42,7 +42,7 @@ _FIRST = (
     "This is the first entry. Give it the properties `created`, `updated` and `tags`, the date as "
     "its heading, and sections for what was done, big events, to-dos, thoughts and reading."
 )
-_EXISTS = "The file exists: read it first. Keep every word and property of it, and add only what is missing."
+_EXISTS = "The file exists: read it first. Keep all its words and properties; only add what is new."
 _IS_NEW = "The file does not exist yet: create it."
 
 

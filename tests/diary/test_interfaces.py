@@ -101,11 +101,14 @@ async def test_a_failed_or_denied_turn_with_the_partner_leaves_nothing_either(va
             assert "Commands do not" in (await run_turn(service.partner(), text)).end.error
 
 
-async def test_even_a_plain_diary_stays_out_of_the_index_and_the_snapshots(vault, agent, home):
+async def test_even_a_plain_diary_stays_out_of_the_index_snapshots_and_staging(vault, agent, home):
     entry = write(opened(vault, None), "MARK text")
     agent.on("tidy", {"write": "Note.md", "text": "Tidied.", "asks": False})
     async with chatting(vault, agent) as (_workspace, chat):
         assert len((await run_turn(chat, "tidy")).files) == 1
+        (vault / "LLM-WIKI.md").write_text("Rules.")
+        await run_turn(chat, "/journal")
+        assert "journal entry for" in agent.prompts[1]
     assert echoink_json("search", "text", "--vault", vault)["hits"] == []
     assert files_with("MARK", vault, home) == files_with(entry.id, vault, home)
     assert files_with("MARK", vault, home) == [file_of(vault, entry)]
