@@ -53,9 +53,6 @@ class WarmModel:
             options = self._options(side.spec.agent)
             return await side.ask(text, attachments=quoted, options=options)
 
-    async def close(self) -> None:
-        await self._link.close()
-
     async def _connect(self, usual_agent: str, subject: str) -> SideAgent:
         agent = self._settings.agent or usual_agent
         self._check(self._harness.catalog.profile(agent))

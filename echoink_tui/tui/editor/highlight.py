@@ -5,6 +5,8 @@ from bisect import bisect_right
 from functools import lru_cache
 from typing import Literal
 
+from echoink_tui.vault.properties import body_start
+
 Block = Literal["prose", "code", "properties"]
 Span = tuple[int, int, str]
 """From, to, and the name of a style."""
@@ -38,8 +40,8 @@ class Blocks:
 
     def replacing(self, row: int, old: list[str], new: list[str]) -> None:
         touched, added = "".join(old + new), len(new) - len(old)
-        moves_properties = added and row < _PROPERTY_LINES and self._lines[0] == "---"
-        if moves_properties or any(mark in touched for mark in ("```", "~~~", "---")):
+        is_near_properties = row < _PROPERTY_LINES and self._lines[0].startswith("---")
+        if (added and is_near_properties) or any(mark in touched for mark in ("```", "~~~", "---")):
             self._edges = None
         elif added and self._edges:
             self._edges = [edge + added * (edge > row) for edge in self._edges]
@@ -57,8 +59,9 @@ class Blocks:
 
     def _find_edges(self) -> list[int]:
         lines, edges, opening = self._lines, [], ""
-        has_properties = lines[0] == "---" and "---" in lines[1:_PROPERTY_LINES]
-        self._properties_end = lines.index("---", 1) + 1 if has_properties else 0
+        head = "\n".join(lines[:_PROPERTY_LINES]) if lines[0].startswith("---") else ""
+        properties = head[: body_start(head)].removesuffix("\n")
+        self._properties_end = properties.count("\n") + 1 if properties else 0
         for row in [row for row, line in enumerate(lines) if "```" in line or "~~~" in line]:
             if not (fence := _FENCE.match(lines[row])):
                 continue
@@ -77,7 +80,7 @@ def highlights(line: str, block: Block) -> list[Span]:
         return [(0, len(line), "quiet" if _FENCE.match(line[:200]) else "code")]
     if block == "properties":
         name = _PROPERTY_NAME.match(line)
-        return [(0, len(line) if line == "---" else name.end() if name else 0, "quiet")]
+        return [(0, len(line) if line.rstrip() == "---" else name.end() if name else 0, "quiet")]
     if len(line) > _LONGEST_LINE:
         return []
     found = filter(None, [_LINE_START.match(line), *_INLINE.finditer(line)])

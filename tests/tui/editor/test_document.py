@@ -51,5 +51,5 @@ def test_markdown_is_highlighted_outside_code_only():
         *(("- [ ] ", "mark"), ("**a**", "strong"), ("`#b`", "code")),
         *(("[[c|d]]", "link"), ("#e", "tag")),
     ]
-    blocks = NoteDocument("---\na: b\n---\n````\n```\n````\n# c").blocks
+    blocks = NoteDocument("--- \na: b\n--- \n````\n```\n````\n# c").blocks
     assert [blocks.at(row) for row in range(7)] == ["properties"] * 3 + ["code"] * 3 + ["prose"]
