@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from inspect import isawaitable
 from typing import Any, ParamSpec, TypeVar
-from weakref import WeakKeyDictionary
 
 import anyio
 from textual import events
@@ -62,8 +62,6 @@ class EchoInkApp(App[None]):
         self.loaded = anyio.Event()
         """Set once every screen and feature has registered."""
         self.key_pressed: Signal[[]] = Signal()
-        self.asked_by: WeakKeyDictionary[Screen[Any], anyio.Event] = WeakKeyDictionary()
-        """For each dialog, the end of the task that waits for its result."""
         self._parts: dict[Any, Any] = {}
         self.animation_level = "none"
         workspace.harness.attended = True
@@ -154,7 +152,8 @@ class EchoInkApp(App[None]):
             results.append(result)
             closed.set()
 
-        self.asked_by[screen] = _task_done.get(closed)
+        if closing := getattr(screen, "closing", None):
+            closing.listen(partial(self.keys.wait_for_task, _task_done.get(closed)))
         self.push_screen(screen, keep)
         await closed.wait()
         return results[0]
@@ -177,6 +176,8 @@ class EchoInkApp(App[None]):
             await self.keys.take(event)
         else:
             await super().on_event(event)
+            if isinstance(event, events.Key):
+                await self.keys.came_back(event)
 
     async def deliver(self, event: events.Event) -> None:
         """Let Textual handle an event that `keys` has no use for."""

@@ -21,7 +21,7 @@ class LookSettings(Section):
     send_key: Literal["enter", "ctrl+s"] = setting(
         "enter", N_("The key that sends. With ctrl+s, Enter starts a new line.")
     )
-    keys: dict[str, str] = setting({}, N_("Your own keys, by the action ids that Help lists."))
+    keys: dict[str, str] = setting({}, N_("Your own keys for actions."))
     vim_keys: bool = setting(False, N_("Move with h, j, k, l, g and G outside text fields."))
     auto_scroll: bool = setting(True, N_("Follow an answer as it arrives."))
     show_reasoning: bool = setting(True, N_("Show the agent's reasoning among a turn's steps."))

@@ -51,8 +51,16 @@ async def say(app, text):
     before = conversation.turns[-1].id if conversation.turns else None
     type_in(app, pasted(text), ENTER)
     await until(lambda: conversation.turns and conversation.turns[-1].id != before)
-    await conversation.wait_until_idle()
+    await turn_ended(app, conversation)
     return conversation.turns[-1]
+
+
+async def turn_ended(app, conversation=None):
+    conversation = conversation or app.chats.current.conversation
+    try:
+        await until(lambda: not conversation.is_busy)
+    except TimeoutError:
+        raise AssertionError(f"The turn goes on:\n{screen_text(app)}") from None
 
 
 async def see_no(app, text):

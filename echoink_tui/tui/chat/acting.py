@@ -17,17 +17,35 @@ from echoink_tui.tui.shell.picker import Item, Picker
 _CARRY_OUT = "Carry out the plan."
 
 
-def is_waiting(pane: ChatPane) -> bool:
-    return bool(pane.attention.panel or pane.queue.display or has_plan(pane))
+def something_waits(app: EchoInkApp) -> bool:
+    pane = app.chats.current
+    here = pane and (pane.attention.panel or pane.queue.display or has_plan(pane))
+    return bool(here) or any(tab.state == "waiting" for tab in app.tabs.all)
 
 
 def has_plan(pane: ChatPane) -> bool:
     return pane.conversation.finished_plan is not None
 
 
-async def attend(pane: ChatPane) -> None:
-    if pane.attention.panel:
-        pane.screen.set_focus(pane.attention.panel)
+async def attend(app: EchoInkApp) -> None:
+    """To a request in this chat, else to one in another, else to the queue or the plan."""
+    pane = app.chats.current
+    elsewhere = next((tab for tab in app.tabs.all if tab.state == "waiting"), None)
+    if elsewhere and not (pane and pane.attention.panel):
+        beside = app.side.content
+        if isinstance(beside, ChatPane) and beside.conversation.id == elsewhere.id:
+            app.side.take_focus()
+        else:
+            await app.tabs.show(elsewhere)
+        # The user sees the request before any key can answer it.
+        return
+    if not pane:
+        return
+    if pane is not app.side.content:
+        app.side.make_room()
+    panel = pane.attention.panel
+    if panel and not (panel.has_focus and pane.queue.display):
+        pane.screen.set_focus(panel)
     elif pane.queue.display:
         pane.screen.set_focus(pane.queue)
     else:

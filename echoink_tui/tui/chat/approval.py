@@ -27,7 +27,6 @@ _ASKS = {
     "move": N_("Move this?"),
     "fetch": N_("Fetch this from the web?"),
 }
-_MOST_DIFF_ROWS = 14
 
 
 class ApprovalPanel(Vertical, can_focus=True, can_focus_children=False):
@@ -97,19 +96,16 @@ class ApprovalPanel(Vertical, can_focus=True, can_focus_children=False):
         if diffs := self.asked.call.diffs:
             diff = diffs[self._file]
             self._diff.show(diff.old, diff.new, self._short(diff.path))
-            rows = sum(
-                text.count("\n") + 1 + len(text) // 80 for text in (diff.old, diff.new) if text
-            )
-            self._diff.styles.height = min(rows + 1, _MOST_DIFF_ROWS, self.app.size.height // 3)
 
     def _show_buttons(self, focused: bool) -> None:
         answers: list[tuple[str, str, Decision]] = [("y", _("allow once"), "once")]
         answers += [("a", _("allow always"), "always")] if self.asked.offers_always else []
         answers += [("n", _("deny"), "deny")]
         key = self._pane.echoink.keys.label_for("chat.attend")
-        lead = [] if focused else [piece(_("Press {key}, then: ").format(key=key), "$text-warning")]
-        buttons = (key_piece(k, text, partial(self.action_answer, d)) for k, text, d in answers)
-        self._buttons.show([*lead, *buttons])
+        buttons = [key_piece(k, text, partial(self.action_answer, d)) for k, text, d in answers]
+        # After the buttons, which must not move under a click as it gives the panel the focus.
+        first = piece(_("(press {key} first)").format(key=key), "$text-warning")
+        self._buttons.show(buttons if focused else [*buttons, first])
 
     def _describe(self) -> Content:
         call = self.asked.call

@@ -39,6 +39,8 @@ class Attention(Vertical):
         if self.panel:
             await self.mount(self.panel)
         self.refresh_bindings()
+        self._pane.status.refresh()
+        self._pane.queue.queue_changed()
 
     def _panel_for(self, asked: Approval | Question) -> Widget:
         if isinstance(asked, Approval):

@@ -15,7 +15,7 @@ from echoink_tui.tui.shell.picker import Item, Picker
 _LEVEL_MEANINGS = {
     "read-only": N_("It reads, and changes nothing."),
     "ask": N_("It asks before every edit and command."),
-    "edit": N_("It edits inside the working folder, and asks for the rest."),
+    "edit": N_("It edits in the working folder, and asks for the rest."),
     "full": N_("It does anything, without asking."),
 }
 

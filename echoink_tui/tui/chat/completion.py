@@ -3,6 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable, Sequence
 
+from rich.cells import cell_len
 from textual import events
 from textual.content import Content
 from textual.widget import Widget
@@ -20,7 +21,7 @@ class CompletionList(Widget):
     ALLOW_SELECT = False
     DEFAULT_CSS = """
     CompletionList {
-        display: none; height: auto; background: $panel; text-wrap: nowrap;
+        display: none; height: auto; background: $panel 70%; text-wrap: nowrap;
     }
     """
 
@@ -78,13 +79,15 @@ class CompletionList(Widget):
 
     def render(self) -> Content:
         first, width = self._first_row, self.size.width or 80
+        column = min(max((cell_len(item.label) for item in self.suggestions), default=0), 28)
         rows = []
         for index, item in enumerate(self.suggestions[first : first + _ROWS], first):
             chosen = index == self._index
             row = Content.assemble(
                 ("▸ " if chosen else "  ", "$text-primary"),
                 (one_line(item.label), "bold" if chosen else ""),
-                (f"  {one_line(item.detail)}", "$text-muted"),
+                " " * (2 + max(column - cell_len(item.label), 0)),
+                (one_line(item.detail), "$text-muted"),
             ).truncate(width, ellipsis=True, pad=True)
             rows.append(row.stylize_before("on $primary 28%") if chosen else row)
         return Content("\n").join(rows)

@@ -55,6 +55,8 @@ class Composer(QuickTextArea, inherit_bindings=False):
         self._take_paste = take_paste
         self._pastes = Pastes()
         self._first_was_typed = False
+        self._typed_commands: set[str] = set()
+        """Shell lines and instructions, which are that again when they are recalled."""
         self._recalled = 0
         """How far back in `earlier_prompts` the draft is; 0 for the user's own."""
         self._own_draft = ""
@@ -66,7 +68,7 @@ class Composer(QuickTextArea, inherit_bindings=False):
     @draft.setter
     def draft(self, text: str) -> None:
         """As one edit, which Ctrl+Z takes back."""
-        self._first_was_typed = False
+        self._first_was_typed = text in self._typed_commands
         self.history.checkpoint()
         self.replace(self._pastes.folded(plain(text)), (0, 0), self.document.end)
         self.move_cursor(self.document.end)
@@ -81,6 +83,12 @@ class Composer(QuickTextArea, inherit_bindings=False):
 
     def on_mount(self) -> None:
         self.placeholder = _("Message, @ for notes, / for commands, ^J for a new line")
+
+    def show_placeholder(self) -> None:
+        if app_of(self).look.send_key == "enter":
+            self.on_mount()
+        else:
+            self.placeholder = _("Message, @ for notes, / for commands, ^S to send")
 
     def add(self, text: str) -> None:
         self.move_cursor(self.document.end)
@@ -107,6 +115,8 @@ class Composer(QuickTextArea, inherit_bindings=False):
             return True
         if key == send_key:
             self._recalled = 0
+            if self.mode != "message":
+                self._typed_commands.add(self.draft)
             self._submit(self.draft, self.mode)
         elif key in _NEW_LINE:
             self._replace_via_keyboard("\n", *self.selection)
@@ -116,9 +126,6 @@ class Composer(QuickTextArea, inherit_bindings=False):
             self._recall(self._recalled - 1)
         elif key == "ctrl+v":
             self.post_message(self.ImagePasteWanted())
-        elif bindings := self._bindings.key_to_bindings.get(key):
-            # Left to bubble up to the app, a Backspace would act after the keys that follow it.
-            return await self.app.run_action(bindings[0].action, self)
         else:
             return False
         return True

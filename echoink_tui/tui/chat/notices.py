@@ -19,8 +19,9 @@ def _notice(app: EchoInkApp, tab: Tab, conversation: Conversation, was: TabState
     else:
         text = _("“{title}” failed.") if tab.state == "failed" else _("“{title}” has finished.")
     text = one_line(text.format(title=tab.title))
-    if tab.state == "waiting" and tab is not app.tabs.current:
-        app.notify(text, severity="warning", markup=False, timeout=8)
+    if tab.state == "waiting" and not app.chats.is_in_sight(tab, conversation):
+        way = _("{key} goes there.").format(key=app.keys.label_for("chat.attend"))
+        app.notify(f"{text} {way}", severity="warning", markup=False, timeout=8)
     if app.look.notices and not app.app_focus and app._driver:
         # OSC 9 is the desktop notice of iTerm2, kitty, WezTerm and Ghostty; tmux marks the bell.
         app._driver.write(f"\x1b]9;EchoInk: {text}\x07")

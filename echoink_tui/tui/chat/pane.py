@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
@@ -141,10 +142,23 @@ class ChatPane(Vertical):
             self.save_draft()
             self.transcript.user_is_typing()
             self.completions.text_changed()
-            for mode in ("shell", "instruction"):
-                if self.composer.has_class(f"-{mode}") != (self.composer.mode == mode):
-                    self.composer.toggle_class(f"-{mode}")
-                    self.status.refresh()
+            self._show_mode()
+
+    def on_descendant_focus(self) -> None:
+        self.status.refresh()
+
+    def on_descendant_blur(self) -> None:
+        self.status.refresh()
+
+    def on_key(self, event: events.Key) -> None:
+        """From the transcript, Esc and any letter that it has no use for lead back to the draft."""
+        if not self.transcript.has_focus or event.key in self.echoink.keys.of_focused():
+            return
+        if event.is_printable or event.key == "escape":
+            self.take_focus()
+            if event.is_printable and not (event.key == "i" and self.echoink.look.vim_keys):
+                self.composer.insert(event.character or "")
+            event.stop()
 
     def on_composer_image_paste_wanted(self) -> None:
         self.echoink.attempt(self.run_registered, "chat.paste_image")
@@ -178,7 +192,15 @@ class ChatPane(Vertical):
         typed = self.composer.earlier_prompts
         self.composer.earlier_prompts = [*(text for text in stored if text not in typed), *typed]
 
+    def _show_mode(self) -> None:
+        mode = self.composer.mode
+        wanted = {f"-{self.conversation.setup.mode if mode == 'message' else mode}"}
+        if wanted != self.composer.classes:
+            self.composer.set_classes(wanted)
+            self.status.refresh()
+
     def _restyle(self) -> None:
+        self.composer.show_placeholder()
         self.transcript.configure(transcript_style(self.echoink))
         self.status.refresh()
 
@@ -195,6 +217,7 @@ class ChatPane(Vertical):
     def _conversation_changed(self) -> None:
         conversation, setup = self.conversation, self.conversation.setup
         self.queue.queue_changed()
+        self._show_mode()
         self.status.refresh()
         if self._was_busy != conversation.is_busy:
             self._was_busy = conversation.is_busy

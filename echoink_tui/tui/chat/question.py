@@ -1,9 +1,7 @@
 """An agent's question, or an MCP server's form: a panel that waits, and dialogs that answer it."""
 
-from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-import anyio
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
@@ -13,7 +11,7 @@ from textual.widgets import Static
 from echoink_tui.i18n import N_, _
 from echoink_tui.protocol.steps import Answers, Field, Question
 from echoink_tui.tui.shell.dialog import AskLine, Confirm
-from echoink_tui.tui.shell.picker import Item, Picker
+from echoink_tui.tui.shell.picker import CheckList, Item, Picker
 from echoink_tui.tui.shell.segments import PieceLine, key_piece, piece
 
 if TYPE_CHECKING:
@@ -47,9 +45,9 @@ class QuestionPanel(Vertical, can_focus=True):
         yield Static(Content("\n".join(filter(None, lines))))
         key = self._pane.echoink.keys.label_for("chat.attend")
         yield PieceLine(
-            piece(_("Press {key}, then: ").format(key=key), "$text-accent"),
             key_piece("⏎", _("answer"), self.action_answer),
             key_piece("n", _("decline"), self.action_decline),
+            piece(_("(press {key} first)").format(key=key), "$text-accent"),
         )
 
     def action_answer(self) -> None:
@@ -77,14 +75,12 @@ class QuestionPanel(Vertical, can_focus=True):
         self._pane.conversation.answer(self.asked.id, answers)
 
     async def _visit(self, url: str) -> bool:
-        import webbrowser
+        from echoink_tui.tui.reader.outside import open_url
 
         app = self._pane.echoink
-        if not await app.ask(Confirm(_("Open this page?"), url, _("open and copy the address"))):
+        if not await app.ask(Confirm(_("Open this page?"), url, _("open"))):
             return False
-        app.copy_to_clipboard(url)
-        if url.startswith(("https://", "http://")):
-            await anyio.to_thread.run_sync(webbrowser.open, url)
+        await open_url(app, url)
         return True
 
     async def _ask(self, field: Field) -> list[str] | None:
@@ -94,22 +90,11 @@ class QuestionPanel(Vertical, can_focus=True):
             (lambda text: Item(text, text, _("your own answer"))) if field.allows_other else None
         )
         if items and field.multiple:
-            return await self._pick_several(heading, field.choices, other)
+            several = CheckList(heading, field.choices, allows_other=field.allows_other)
+            return None if (ticked := await app.ask(several)) is None else [*ticked]
         if items:
             skip = [] if field.required else [Item("", _("Skip"))]
             text = await app.ask(Picker(heading, items + skip, typed=other))
         else:
             text = await app.ask(AskLine(_("The agent asks"), hint=heading, secret=field.secret))
         return None if text is None else [text] * bool(text)
-
-    async def _pick_several(
-        self, heading: str, choices: Sequence[str], other: Callable[[str], Item[str]] | None
-    ) -> list[str] | None:
-        picked: list[str] = []
-        while True:
-            every = dict.fromkeys([*choices, *picked])
-            items = [Item(name, f"{'☑' if name in picked else '☐'} {name}") for name in every]
-            picker = Picker(heading, [*items, Item("", _("Done"))], typed=other)
-            if not (name := await self._pane.echoink.ask(picker)):
-                return None if name is None else picked
-            picked = [p for p in picked if p != name] if name in picked else [*picked, name]

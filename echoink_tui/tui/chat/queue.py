@@ -21,8 +21,9 @@ class QueuePanel(Widget, can_focus=True):
     ALLOW_SELECT = False
     DEFAULT_CSS = """
     QueuePanel {
-        display: none; padding: 0 1; border-left: heavy $panel; text-wrap: nowrap;
-        &:focus { border-left: heavy $primary; }
+        display: none; padding: 0 1; border-left: outer $panel; text-wrap: nowrap;
+        background: $surface;
+        &:focus { border-left: outer $primary; }
     }
     """
     HELP = N_(
@@ -30,12 +31,12 @@ class QueuePanel(Widget, can_focus=True):
         "with. A stop or a failure pauses the queue. Drag a message to move it."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("r", "resume", N_("resume")),
         Binding("enter", "send", N_("send now")),
         Binding("e", "edit", N_("edit")),
         Binding("d,delete", "delete", N_("delete")),
-        Binding("shift+up,K", "shift(-1)", N_("earlier")),
-        Binding("shift+down,J", "shift(1)", N_("later")),
-        Binding("r", "resume", N_("resume")),
+        Binding("shift+up,K", "shift(-1)", N_("move"), key_display="⇧↑↓", tooltip=N_("earlier")),
+        Binding("shift+down,J", "shift(1)", N_("later"), show=False),
         Binding("up", "step(-1)", show=False),
         Binding("down", "step(1)", show=False),
         Binding("escape", "leave", show=False),
@@ -56,7 +57,9 @@ class QueuePanel(Widget, can_focus=True):
             self.action_leave()
         self.display = bool(items)
         if items:
-            self.styles.height = 1 + min(len(items), _ROWS)
+            # A waiting request needs the room.
+            is_folded = self._pane.attention.panel and not self.has_focus
+            self.styles.height = 1 if is_folded else 1 + min(len(items), _ROWS)
             self.refresh()
 
     def render(self) -> Content:
@@ -64,12 +67,16 @@ class QueuePanel(Widget, can_focus=True):
         self._first = max(min(self._first, index, len(items) - _ROWS), index - _ROWS + 1, 0)
         key = self._pane.echoink.keys.label_for("chat.attend")
         state = (f"  {self._why_paused()}" if self._queue.is_paused else "", "$text-warning")
-        hint = "" if self.has_focus else "  " + _("{key} to manage").format(key=key)
+        hint = (
+            ""
+            if self.has_focus or self._pane.attention.panel
+            else "  " + _("{key} to manage").format(key=key)
+        )
         title = (_("Queue ({count})").format(count=len(items)), "bold $text-secondary")
         rows = [Content.assemble(title, state, (hint, "$text-muted"))]
         for place, item in enumerate(items[self._first : self._first + _ROWS], self._first):
             lit = place == index and self.has_focus
-            number = (f"{'▸' if lit else ' '}{place + 1} ", "$text-muted")
+            number = (f"{place + 1}{'▸' if lit else ' '} ", "$text-muted")
             row = Content.assemble(number, one_line(item.request.text[:400]))
             row = row.truncate(self.size.width or 80, ellipsis=True, pad=True)
             rows.append(row.stylize_before("on $primary 28%") if lit else row)
@@ -107,7 +114,10 @@ class QueuePanel(Widget, can_focus=True):
         self._pane.take_focus()
 
     def on_focus(self) -> None:
-        self.refresh()
+        self.queue_changed()
+
+    def on_blur(self) -> None:
+        self.queue_changed()
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if event.y:

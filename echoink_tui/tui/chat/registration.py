@@ -16,8 +16,13 @@ _CHAT, _AGENT, _CONTEXT = N_("Chat"), N_("Agent"), N_("Context")
 def register(registry: Registry) -> None:
     registry.add(
         Action("chat.new", _CHAT, N_("New chat"), _new, "ctrl+t", N_("new tab")),
-        _on_pane(
-            "attend", _CHAT, N_("Go to what waits"), acting.attend, "ctrl+g", acting.is_waiting
+        Action(
+            "chat.attend",
+            _CHAT,
+            N_("Go to what waits"),
+            acting.attend,
+            "ctrl+g",
+            when=acting.something_waits,
         ),
         _on_pane("agent", _AGENT, N_("Choose the agent"), choosing.choose_agent, "f2"),
         _on_pane("model", _AGENT, N_("Choose the model"), choosing.choose_model, "f3"),

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import anyio
 
+from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.commands import split_command
 from echoink_tui.harness.conversation import Conversation
 from echoink_tui.i18n import _
@@ -26,10 +27,15 @@ async def confirm_full(app: "EchoInkApp") -> bool:
     if not harness.full_confirmed:
         message = _(
             "The agent may then edit, delete and run anything that you can, anywhere on this "
-            "machine, without asking. Undo covers only the working folder.\n\n"
-            "Blocked commands are denied only where the agent tells us before it runs them. "
-            "Hermes and some custom agents don't."
+            "machine, without asking. Undo covers only the working folder."
         )
+        catalog = harness.catalog
+        if silent := [p.title for p in map(catalog.profile, catalog.names()) if not p.asks_at_full]:
+            warning = _(
+                "These agents may run a command without telling us first, so the blocked "
+                "commands cannot be denied for them: {agents}."
+            )
+            message += "\n\n" + warning.format(agents=", ".join(silent))
         dialog = Confirm(_("Give full access?"), message, _("give full access"), danger=True)
         harness.full_confirmed = bool(await app.ask(dialog))
     return harness.full_confirmed
@@ -105,10 +111,26 @@ class Sending:
             attachments = await with_mentioned(
                 pane.echoink.workspace, text, chips.attachments, chips.offered_note
             )
+            if self._is_blind():
+                if any(item.kind == "image" for item in chips.attachments):
+                    raise EchoInkError(
+                        _("This agent cannot see images."),
+                        _("Remove them from the message, or choose another agent or model."),
+                    )
+                # Those that a note embeds or the text names are no reason to refuse it.
+                attachments = [item for item in attachments if item.kind != "image"]
             if not await self._queue(await self._destination(text), text, attachments):
                 return False
             chips.clear()
         return True
+
+    def _is_blind(self) -> bool:
+        """Only when the running agent says so for the chosen model. Else its turn will tell."""
+        setup, link = self._conversation.setup, self._conversation.agent.link
+        model = next((o.current for o in link.offer.options if o.id == "model"), "")
+        is_current = link.session and link.spec and link.spec.agent == setup.agent
+        has_told = bool(is_current) and setup.options.get("model", model) == model
+        return has_told and "images" not in link.offer.abilities
 
     def _ran_on_screen(self, text: str) -> bool:
         name, rest = split_command(text) or ("", "")

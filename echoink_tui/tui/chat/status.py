@@ -22,7 +22,8 @@ LEVEL_NAMES = {
 }
 _LEVEL_STYLES = {"edit": "$text-warning", "full": "bold $text-error"}
 _MUTED = "$text-muted"
-_DOT = piece(" · ", "$text-disabled")
+_SHORTEST_PART = 11
+_DOT = piece(" · ", "$text-muted")
 
 
 def agent_title(catalog: AgentCatalog, name: str) -> str:
@@ -33,23 +34,41 @@ def agent_title(catalog: AgentCatalog, name: str) -> str:
 
 
 class StatusLine(PieceLine):
-    DEFAULT_CSS = "StatusLine { padding: 0 1 0 2; }"
+    """Also the bottom of the composer's frame."""
 
     def __init__(self, pane: "ChatPane") -> None:
         super().__init__()
         self._pane = pane
 
     def lay_out(self, width: int) -> Sequence[Piece]:
-        pane = self._pane
-        if pane.composer.mode == "shell":
-            return [piece(_("Shell: Enter runs this in the working folder"), "$text-warning")]
-        if pane.composer.mode == "instruction":
-            return [piece(_("Instruction: Enter refines it for the system prompt"), "$text-accent")]
+        composer = self._pane.composer
+        ink = composer.styles.border_left[1].hex
+        if composer.mode == "shell":
+            pieces = [piece(_("Shell: Enter runs this in the working folder"), "$text-warning")]
+        elif composer.mode == "instruction":
+            pieces = [
+                piece(_("Instruction: Enter refines it for the system prompt"), "$text-accent")
+            ]
+        else:
+            pieces = self._fitted(width - 6)
+        hint = self._hint() if composer.mode == "message" else None
+        right = [piece(" "), hint, piece(" ")] if hint else []
+        if width_of([*pieces, *right]) + 7 > width:
+            right = []
+        rule = "─" * (width - width_of([*pieces, *right]) - 6)
+        corner = "──" if self._pane.echoink.look.density == "compact" else "─╯"
+        return [piece("╰─ ", ink), *pieces, piece(f" {rule}", ink), *right, piece(corner, ink)]
+
+    def _fitted(self, width: int) -> list[Piece]:
+        """The longest part gives way, so that the permission level always shows."""
         parts = self._parts()
-        pieces = [item for part in parts for item in (_DOT, part)][1:]
-        if (hint := self._hint()) and (gap := width - width_of([*pieces, hint])) > 1:
-            pieces += [piece(" " * gap), hint]
-        return pieces
+        for _part in parts:
+            longest = max(parts, key=lambda part: part.content.cell_length)
+            if (excess := width_of(parts) + 3 * (len(parts) - 1) - width) > 0:
+                cells = max(longest.content.cell_length - excess, _SHORTEST_PART)
+                shorter = Piece(longest.content.truncate(cells, ellipsis=True), longest.on_click)
+                parts = [shorter if part is longest else part for part in parts]
+        return [item for part in parts for item in (_DOT, part)][1:]
 
     def _hint(self) -> Piece | None:
         pane = self._pane
@@ -58,6 +77,8 @@ class StatusLine(PieceLine):
             text = _("Plan ready: {key} to go on").format(key=key_for("chat.attend"))
             return piece(text, "bold $text-accent", partial(pane.run_registered, "chat.carry_out"))
         if not conversation.is_busy:
+            return None
+        if pane.attention.panel:
             return None
         if "steer" in conversation.offer.abilities:
             return piece(_("Enter queues, {key} steers").format(key=key_for("chat.steer")), _MUTED)

@@ -21,7 +21,9 @@ async def commands(pane: ChatPane, typed: str) -> Sequence[Suggestion]:
     own_first = [(c.name, c.aliases, _(c.summary)) for c in turn_commands]
     on_screen = [(c.name, c.aliases, _(c.summary)) for c in pane.sending.screen_commands()]
     of_agent = [(c.name, (), c.summary) for c in conversation.offer.commands]
-    ours = on_screen + own_first if conversation.kind == "chat" else own_first + on_screen
+    ours = own_first + on_screen
+    if conversation.kind == "chat":
+        ours = sorted(on_screen + own_first, key=lambda command: command[0])
     typed = typed.lower()
     found: dict[str, Suggestion] = {}
     for name, aliases, summary in [*ours, *of_agent]:

@@ -79,6 +79,9 @@ class ChatTabs:
         if tab.widget:
             await tab.widget.remove()
             tab.widget = None
+        if tab.state == "unseen":
+            tab.state = "idle"
+        self._app.tabs.changed()
         await side.show(ChatPane(conversation), tab.title)
 
     def add(self, conversation: Conversation) -> Tab:
@@ -94,13 +97,17 @@ class ChatTabs:
         deck = self._app.tabs
 
         def update(*_turn: object) -> None:
-            state = _state_of(conversation, tab, is_seen=tab is deck.current)
+            state = _state_of(
+                conversation, tab, is_seen=tab is deck.current or self._is_beside(conversation)
+            )
             title = tab.title
             if conversation.kind == "chat":
                 title = conversation.title or _("New chat")
             if (state, title) != (tab.state, tab.title):
                 was, tab.state, tab.title = tab.state, state, title
                 deck.changed()
+                if self._is_beside(conversation):
+                    self._app.side.set_title(title)
                 if state != was:
                     self.state_changed(tab, conversation, was)
 
@@ -124,10 +131,19 @@ class ChatTabs:
         self._leave_side(conversation)
         return ChatPane(conversation)
 
+    def is_in_sight(self, tab: Tab, conversation: Conversation) -> bool:
+        app = self._app
+        if self._is_beside(conversation):
+            return app.side.display
+        return tab is app.tabs.current and app.tabs.display
+
+    def _is_beside(self, conversation: Conversation) -> bool:
+        shown = self._app.side.content
+        return isinstance(shown, ChatPane) and shown.conversation is conversation
+
     def _leave_side(self, conversation: Conversation) -> None:
-        side = self._app.side
-        if isinstance(side.content, ChatPane) and side.content.conversation is conversation:
-            self._app.attempt(side.action_close)
+        if self._is_beside(conversation):
+            self._app.attempt(self._app.side.action_close)
 
     async def _close(self, conversation: Conversation) -> None:
         from echoink_tui.tui.shell.dialog import Confirm

@@ -77,3 +77,5 @@ class DebugPanel(Vertical):
         self._report, shown = await anyio.to_thread.run_sync(write)
         self._summary.update(Content(self._report))
         self._log.write_lines(shown)
+        if len(new) == len(lines):
+            self._log.scroll_end(animate=False, x_axis=False)

@@ -68,7 +68,7 @@ class EarlyScreen:
         columns, rows = os.get_terminal_size(1)
         text = last_line(self._typed[-_BYTES_SHOWN:].decode(errors="ignore"))
         room = max((columns - 6) // (1 if text.isascii() else 2), 1)
-        return f"\x1b[{max(rows - _ROWS_BELOW_COMPOSER, 1)};2H\x1b[K┃ {text[-room:]}"
+        return f"\x1b[{max(rows - _ROWS_BELOW_COMPOSER, 1)};2H\x1b[K│ {text[-room:]}"
 
 
 def last_line(typed: str) -> str:

@@ -12,21 +12,13 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input, Static, TextArea
 
+from echoink_tui.harness.signals import Signal
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line, plain
 from echoink_tui.tui.shell.segments import PieceLine, key_piece
 from echoink_tui.tui.styles import stylesheet
 
 T = TypeVar("T")
-
-
-class LineInput(Input):
-    async def _on_key(self, event: events.Key) -> None:
-        # Left to bubble up to the app, a Backspace would act after the keys that follow it.
-        if event.key == "backspace":
-            event.stop()
-            event.prevent_default()
-            self.action_delete_left()
 
 
 class Dialog(ModalScreen[T | None]):
@@ -40,6 +32,7 @@ class Dialog(ModalScreen[T | None]):
 
     def __init__(self, heading: str, *, danger: bool = False) -> None:
         super().__init__()
+        self.closing: Signal[[]] = Signal()
         self.frame = Vertical(classes="frame -danger" if danger else "frame")
         self.frame.set_class(self.FILLS_THE_SCREEN, "-filling")
         self.frame.border_title = Content(one_line(heading))
@@ -54,6 +47,7 @@ class Dialog(ModalScreen[T | None]):
     def finish(self, result: T | None) -> None:
         """Close with a result. A second key that was already on its way does nothing."""
         if self.is_active:
+            self.closing()
             self.dismiss(result)
 
     def action_cancel(self) -> None:
@@ -87,18 +81,23 @@ class Confirm(Dialog[bool]):
 class AskLine(Dialog[str]):
     def __init__(self, heading: str, value: str = "", hint: str = "", *, secret: bool = False):
         super().__init__(heading)
-        self._input = LineInput(one_line(value), password=secret)
+        self._input = Input(one_line(value), password=secret)
         self._hint = hint
 
     def body(self) -> Iterable[Widget]:
         yield Static(Content(plain(self._hint)), classes="message" if self._hint else "")
         yield self._input
         yield PieceLine(
-            key_piece("⏎", _("confirm"), self.on_input_submitted),
+            key_piece("⏎", _("confirm"), self._confirm),
             key_piece("esc", _("cancel"), self.action_cancel),
         )
 
-    def on_input_submitted(self) -> None:
+    def on_key(self, event: events.Key) -> None:
+        if event.key == "enter":
+            self._confirm()
+            event.stop()
+
+    def _confirm(self) -> None:
         self.finish(self._input.value)
 
 

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
+import anyio
 from textual import events
 from textual.binding import ActiveBinding, Binding
-from textual.widgets import Input, TextArea
+from textual.widgets import TextArea
 
+from echoink_tui.errors import EchoInkError
+from echoink_tui.i18n import _
 from echoink_tui.tui.registry import Action
 from echoink_tui.tui.shell.type_ahead import TypeAhead
 
@@ -17,13 +21,16 @@ if TYPE_CHECKING:
 _VIM = {"h": "left", "j": "down", "k": "up", "l": "right", "g": "home", "G": "end"}
 _NAMES = {"escape": "esc", "pageup": "pgup", "pagedown": "pgdn", "delete": "del"}
 _CHORD = re.compile(r"(?:ctrl|alt)\+[a-ik-z]|f\d+|shift\+tab")
-_RETRY_SECONDS, _DIALOG_SECONDS, _ACTION_SECONDS = 0.005, 0.5, 1.0
+_RETRY_SECONDS = 0.002
+# How long the keys after one are kept back at most.
+_KEY_SECONDS = _TASK_SECONDS = 1.0
 
 
 class Keys:
     def __init__(self, app: "EchoInkApp") -> None:
         self._app = app
         self._ahead = TypeAhead()
+        self._will_retry = False
 
     def of(self, action: Action) -> list[str]:
         keys = self._app.look.keys.get(action.id, action.keys)
@@ -43,6 +50,13 @@ class Keys:
         action = self._app.registry.actions.get(action_id)
         return next(map(self.label, self.of(action) if action else ()), "")
 
+    def check(self) -> None:
+        for action_id in self._app.look.keys.keys() - self._app.registry.actions.keys():
+            raise EchoInkError(
+                _("look.keys names {id}, which is no action.").format(id=action_id),
+                _("Choose the action in Settings instead."),
+            )
+
     def available(self) -> Iterator[Action]:
         app = self._app
         return (a for a in app.registry.actions.values() if a.when is None or a.when(app))
@@ -55,23 +69,41 @@ class Keys:
 
     async def take(self, event: events.Key | events.Paste) -> None:
         """Every key and paste from the terminal comes here, and goes on in the same order."""
-        held = self._ahead.held
-        held.append(event)
-        if len(held) == 1:
-            await self._pass_on()
+        self._ahead.held.append(event)
+        await self._pass_on()
+
+    async def came_back(self, event: events.Key) -> None:
+        """A key has bubbled up to the app, which has run the binding for it."""
+        event.stop()
+        await self._pass_on()
 
     async def _pass_on(self) -> None:
-        app, held = self._app, self._ahead.held
-        while held:
-            if not app.loaded.is_set() and self._needs_the_registry(held[0]):
+        app, ahead = self._app, self._ahead
+        while ahead.held and not ahead.is_waiting:
+            if not app.loaded.is_set() and self._needs_the_registry(ahead.held[0]):
                 break
-            if self._ahead.is_waiting:
-                break
-            event = held.popleft()
-            if routed := self._route(event) if isinstance(event, events.Key) else event:
-                await app.deliver(routed)
-        if held:
-            app.set_timer(_RETRY_SECONDS, self._pass_on)
+            event = ahead.held.popleft()
+            if isinstance(event, events.Paste):
+                await app.deliver(event)
+            elif key := self._route(event):
+                is_text = self._is_text(key)
+                await app.deliver(key)
+                if key.is_forwarded and not is_text:
+                    # A binding runs only once its key has bubbled up through every queue.
+                    ahead.wait_for(partial(getattr, key, "_stop_propagation"), _KEY_SECONDS)
+        if ahead.held and not self._will_retry:
+            self._will_retry = True
+            app.set_timer(_RETRY_SECONDS, self._retry)
+
+    async def _retry(self) -> None:
+        self._will_retry = False
+        await self._pass_on()
+
+    def _is_text(self, event: events.Key) -> bool:
+        focused = self._app.focused
+        return bool(
+            event.is_printable and focused and focused.check_consume_key(event.key, event.character)
+        )
 
     def _needs_the_registry(self, event: events.Event) -> bool:
         key = event.key if isinstance(event, events.Key) else ""
@@ -82,25 +114,24 @@ class Keys:
         app = self._app
         if event.key.startswith("alt+") and event.character:
             event = events.Key(event.key, None)  # else it would be typed as its letter
-        focused, screen = app.focused, app.screen
-        is_text = focused is not None and focused.check_consume_key(event.key, event.character)
-        if (event.is_printable and is_text) or not app.loaded.is_set():
+        if self._is_text(event) or not app.loaded.is_set():
             return event
-        if app.look.vim_keys and event.key in _VIM and not isinstance(focused, TextArea):
+        if app.look.vim_keys and event.key in _VIM and not isinstance(app.focused, TextArea):
             return event if event.key in self.of_focused() else events.Key(_VIM[event.key], None)
 
-        def has_new_dialog() -> bool:
-            return app.screen not in (screen, app.screen_stack[0]) and app.focused is not None
-
         if len(app.screen_stack) > 1:
-            is_last = event.key == "escape" or (event.key == "enter" and isinstance(focused, Input))
-            if is_last and (asker := app.asked_by.get(screen)):
-                self._ahead.wait_for(lambda: asker.is_set() or has_new_dialog(), _DIALOG_SECONDS)
             return event
         bound = (a for a in app.registry.actions.values() if event.key in self.of(a))
         action = next((a for a in bound if a.when is None or a.when(app)), None)
         if action is None or event.key in self.of_focused():
             return event
         if done := app.start_work(action.run, app):
-            self._ahead.wait_for(lambda: done.is_set() or has_new_dialog(), _ACTION_SECONDS)
+            self.wait_for_task(done)
         return None
+
+    def wait_for_task(self, done: anyio.Event) -> None:
+        """Keep keys back until a task has ended, or has opened a dialog that can take them."""
+        app, before = self._app, [*self._app.screen_stack]
+        self._ahead.wait_for(
+            lambda: done.is_set() or (app.screen not in before and app.focused), _TASK_SECONDS
+        )

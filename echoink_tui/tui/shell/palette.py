@@ -5,15 +5,21 @@ from functools import partial
 from inspect import cleandoc
 from itertools import groupby
 
+from textual.binding import Binding
 from textual.content import Content
+from textual.widgets import TextArea
 
 from echoink_tui.i18n import _
+from echoink_tui.plaintext import one_line
 from echoink_tui.tui.app import EchoInkApp
+from echoink_tui.tui.chat.suggestions import commands
 from echoink_tui.tui.registry import Done
 from echoink_tui.tui.shell.dialog import ShowText
 from echoink_tui.tui.shell.picker import Item, Picker
 
 Entry = Item[Callable[[], Done]]
+
+_EDITING = {binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)}
 
 
 async def show_palette(app: EchoInkApp) -> None:
@@ -46,9 +52,12 @@ async def show_help(app: EchoInkApp) -> None:
         lines.append(_heading(group))
         for action in members:
             keys = " ".join(map(app.keys.label, app.keys.of(action)))
-            lines.append(_line(keys, _(action.title)) + Content.styled(f"  {action.id}", "dim"))
+            lines.append(_line(keys, _(action.title)))
         lines.append(Content())
-    await app.ask(ShowText(_("Help"), Content("\n").join(lines[:-1])))
+    if pane := app.chats.current:
+        lines.append(_heading(_("Commands")))
+        lines += (_line(item.label, one_line(item.detail)) for item in await commands(pane, ""))
+    await app.ask(ShowText(_("Help"), Content("\n").join(lines).rstrip()))
 
 
 class _ThemePicker(Picker[str]):
@@ -73,7 +82,7 @@ def _local_entries(app: EchoInkApp) -> list[Entry]:
         # Textual's own widgets bind dozens of cursor keys, which would bury ours.
         declared_by = (vars(kind).get("BINDINGS", ()) for kind in type(node).__mro__ if _ours(kind))
         ours = {b[1] if isinstance(b, tuple) else b.action for own in declared_by for b in own}
-        if binding.description and binding.action in ours:
+        if binding.description and binding.action in ours and binding.action not in _EDITING:
             run = partial(app.run_action, binding.action, node)
             title = _(binding.tooltip or binding.description)
             entries.setdefault(binding.action, Item(run, title, aside=app.keys.label(key)))

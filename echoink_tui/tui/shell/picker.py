@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import OptionList
+from textual.widgets import Input, OptionList
 from textual.widgets.option_list import Option
 
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line
-from echoink_tui.tui.shell.dialog import Dialog, LineInput
+from echoink_tui.tui.shell.dialog import Dialog
 
 T = TypeVar("T")
 
@@ -75,7 +76,7 @@ class Picker(Dialog[T]):
     ) -> None:
         """`typed` makes one more item of the text itself, for values that are not listed."""
         super().__init__(heading)
-        self.query_box = LineInput(
+        self.query_box = Input(
             placeholder=placeholder or _("Type to filter"), select_on_focus=False
         )
         self.shown: Sequence[Item[T]] = []
@@ -136,9 +137,12 @@ class Picker(Dialog[T]):
         if self._shown_for != self.query_box.value:
             await self.search()
 
-    async def on_input_submitted(self) -> None:
+    async def on_key(self, event: events.Key) -> None:
+        if event.key != "enter":
+            return
         await self.on_input_changed()
         self.on_option_list_option_selected()
+        event.stop()  # last, since it lets the next key in
 
     def on_option_list_option_selected(self) -> None:
         self.choose()
@@ -149,6 +153,33 @@ class Picker(Dialog[T]):
     async def action_move(self, how: str) -> None:
         await self.on_input_changed()
         await self._list.run_action(how)
+
+
+class CheckList(Picker[Sequence[str]]):
+    """Enter ticks a row, or on the last row finishes with those that are ticked."""
+
+    def __init__(self, heading: str, choices: Sequence[str], *, allows_other: bool) -> None:
+        super().__init__(heading, placeholder=_("Type your own answer") if allows_other else "")
+        self._choices = choices
+        self._allows_other = allows_other
+        self._ticked: list[str] = []
+
+    async def matching(self, query: str) -> Sequence[Item[Sequence[str]]]:
+        query, every = query.strip(), dict.fromkeys([*self._choices, *self._ticked])
+        names = [name for name in every if query.casefold() in name.casefold()]
+        names += [query] if query and self._allows_other and query not in every else []
+        rows = [(f"{'☑' if name in self._ticked else '☐'} {name}", [name]) for name in names]
+        return [Item(value, label) for label, value in [*rows, (_("Done"), [])]]
+
+    def choose(self) -> None:
+        if not (self.highlighted and self.highlighted.value):
+            return self.finish(self._ticked)
+        (name,) = self.highlighted.value
+        others = [ticked for ticked in self._ticked if ticked != name]
+        self._ticked = others if name in self._ticked else [*others, name]
+        self.query_box.clear()
+        self.call_later(self.search)
+        return None
 
 
 def _distance(label: str, query: str) -> int:

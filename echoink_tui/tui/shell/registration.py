@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import N_, _, choose_language
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.look import LookSettings
@@ -41,6 +42,11 @@ def _follow_settings(app: EchoInkApp) -> None:
         app.screen_stack[0].set_class(look.density == "compact", "-compact")
         app.tabs.changed()
         app.key_bar.refresh()
+        app.keys.check()
+        if look.theme not in app.available_themes:
+            raise EchoInkError(
+                _("There is no theme {name}.").format(name=look.theme), _("Choose one in Settings.")
+            )
 
     app.workspace.settings_changed.listen(lambda: app.attempt(apply))
     app.screen_stack[0].screen_layout_refresh_signal.subscribe(app, lambda _screen: app.side.fit())

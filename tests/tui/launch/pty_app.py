@@ -49,7 +49,7 @@ class PtyApp:
 
     @property
     def draft(self):
-        return [row[3:].rstrip() for row in self.text.split("\n") if row.startswith(" ┃")]
+        return [row[3:].rstrip(" │") for row in self.text.split("\n") if row.startswith(" │")]
 
     def type(self, keys):
         self.terminal.write(keys)

@@ -18,7 +18,7 @@ def committed(text):
 
 def test_keys_show_while_the_app_loads_and_all_reach_the_composer(vault, agent):
     with pty_app(vault, "--agent-command", agent.command, held=True) as app:
-        app.see("┃")
+        app.see("│")
         app.type("hellp\x7fo 你好")
         app.until(lambda: app.draft == ["hello 你好"])
         app.finish_loading()
@@ -34,7 +34,7 @@ def test_keys_show_while_the_app_loads_and_all_reach_the_composer(vault, agent):
 def test_a_message_sent_during_launch_is_sent_once_and_a_paste_is_not(vault, agent):
     agent.on("first", {"say": "Got it."})
     with pty_app(vault, "--agent-command", agent.command, held=True) as app:
-        app.see("┃")
+        app.see("│")
         app.type("first\r\x1b[200~one\rtwo\x1b[201~")
         app.see("two")
         app.finish_loading()
@@ -45,7 +45,7 @@ def test_a_message_sent_during_launch_is_sent_once_and_a_paste_is_not(vault, age
 
 def test_a_shortcut_pressed_during_launch_acts_and_the_terminal_is_restored(vault, agent):
     with pty_app(vault, "--agent-command", agent.command, held=True) as app:
-        app.see("┃")
+        app.see("│")
         app.type("\x11")
         app.finish_loading()
         assert app.exit_code() == 0
@@ -54,7 +54,7 @@ def test_a_shortcut_pressed_during_launch_acts_and_the_terminal_is_restored(vaul
 
 def test_ctrl_c_ends_a_launch_that_hangs(vault):
     with pty_app(vault, held=True) as app:
-        app.see("┃")
+        app.see("│")
         app.type("\x03")
         assert app.exit_code() == 130
         assert app.modes == app.modes_before
