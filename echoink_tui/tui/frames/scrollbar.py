@@ -23,7 +23,8 @@ def thumb(offset: float, total: int, height: int) -> range:
 class SlimScrollBar(ScrollBar):
     def render_lines(self, crop: Region) -> list[Strip]:
         view = self.parent
-        assert isinstance(view, Widget)
+        if not isinstance(view, Widget):  # removed since the last layout
+            return [Strip.blank(crop.width)] * crop.height
         is_held = self.grabbed or self.mouse_over
         colour = view.styles.scrollbar_color_active if is_held else view.styles.scrollbar_color
         background = view.background_colors[1]
