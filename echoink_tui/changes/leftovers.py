@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,10 +13,13 @@ from echoink_tui.changes.activity import LEAD_SECONDS, Window
 _TICK_SECONDS = 0.05
 
 
-def left_behind(window: Window, folders: Sequence[Path]) -> list[psutil.Process]:
-    """Those born during the call that work in one of the folders or descend from an agent."""
+def left_behind(window: Window, folders: Sequence[Path], older: Set[int]) -> list[psutil.Process]:
+    """Those born during the call that work in one of the folders or descend from an agent.
+
+    `older` are the ids of processes from before the turn, which need no look.
+    """
     found, us, skew = [], os.getpid(), _clock_skew()
-    for pid in psutil.pids():
+    for pid in set(psutil.pids()) - older:
         with suppress(psutil.Error):
             process = psutil.Process(pid)
             born = process.create_time() + skew

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import anyio
-from psutil import Process
+from psutil import Process, pids
 
 from echoink_tui.changes.activity import Activity, Window
 from echoink_tui.changes.history import History
@@ -26,6 +26,8 @@ from echoink_tui.workspace.changes import VaultChanges, label_of
 
 _QUIET_SECONDS = 0.5
 _BEAT_SECONDS = 1.0
+# A turn that ends right after its last call is spared a look that its end would repeat.
+_LULL_SECONDS = 0.03
 # Looking at a large folder without a watcher is slow; it may take a tenth of the time.
 _REST_FACTOR = 10
 
@@ -104,6 +106,7 @@ class _Follower:
         self._changes, self._tracked, self._run = changes, tracked, run
         self._activity = Activity(tracked.file, keeps_text=run.conversation.is_saved)
         self._folders = [run.harness.home.root / root for root in tracked.roots]
+        self._older = set(pids())
         self._ended_commands: dict[str, Window] = {}
         self._leftovers: dict[str, list[Process]] = {}
         self._wanted, self._done = anyio.Event(), anyio.Event()
@@ -141,6 +144,7 @@ class _Follower:
             self._activity.beat()
             await self._check_leftovers()
             if wanted or time.monotonic() > next_look:
+                await anyio.sleep(_LULL_SECONDS)
                 began = time.monotonic()
                 await self._changes.call(lambda _history: self._tracked.glance(stoppable))
                 next_look = began + _REST_FACTOR * (time.monotonic() - began)
@@ -148,7 +152,8 @@ class _Follower:
     async def _check_leftovers(self) -> None:
         """A command can write for as long as a process that it started lives."""
         for call, window in [*self._ended_commands.items()]:
-            if found := await anyio.to_thread.run_sync(left_behind, window, self._folders):
+            found = await anyio.to_thread.run_sync(left_behind, window, self._folders, self._older)
+            if found:
                 self._leftovers[call] = found
                 self._activity.extend(call, math.inf)
             del self._ended_commands[call]

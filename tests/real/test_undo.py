@@ -4,11 +4,13 @@ import os
 import shlex
 import shutil
 
+import anyio
 import pytest
 
-from tests.changes.support import tree
+from tests.changes.support import put, tree
 from tests.real.rig.mock_model import script
 from tests.support.cli import echoink_json
+from tests.support.turns import chatting, run_turn, until
 from tests.support.vaults import generate_vault
 
 pytestmark = pytest.mark.real_agents
@@ -42,3 +44,19 @@ def test_rm_mv_and_sed_are_undone_to_an_identical_tree(name, vault, model):
     assert tree(vault) == before
     echoink_json("redo", "--vault", vault)
     assert tree(vault) == after
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("name", ["codex", "opencode", "claude", "gemini", "hermes"])
+async def test_typing_after_a_command_has_ended_is_not_the_turns(name, vault, model):
+    async def type_later():
+        await until(lambda: chat.run and chat.run.turn.answer)
+        await anyio.sleep(0.2)  # past the moment in which the command still counts as running
+        put(vault, {"mine.md": "typed\n"})
+
+    steps = [{"shell": "echo hi > agent.md"}, {"say": "Thinking on. " * 20}, {"delay": 3}]
+    async with chatting(vault, name, permission="full") as (_workspace, chat):
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(type_later)
+            turn = await run_turn(chat, script(*steps, {"say": "Done."}))
+    assert ([file.path for file in turn.files], turn.notices) == (["agent.md"], ())

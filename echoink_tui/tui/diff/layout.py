@@ -1,9 +1,9 @@
 """Which lines of a comparison are shown, beside which others, and on which rows."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, zip_longest
+from itertools import islice, zip_longest
 from typing import Literal, NamedTuple
 
 from echoink_tui.changes.diff import Edit, diff_lines, split_lines
@@ -11,6 +11,7 @@ from echoink_tui.tui.editor.wrapping import count_rows
 
 SIDE_BY_SIDE_FROM = 76
 _CONTEXT = 2
+_BATCH = 400
 _MOST_PAIRS_TRIED = 400
 _LIKE_ENOUGH = 50
 
@@ -49,7 +50,7 @@ class Item(NamedTuple):
 
 class Layout:
     def __init__(
-        self, comparison: Comparison, width: int, unfolded: Collection[int], titled: bool
+        self, comparison: Comparison, width: int, unfolded: Container[int], titled: bool
     ) -> None:
         self.comparison, self.width = comparison, width
         self.two_columns = width >= SIDE_BY_SIDE_FROM and all(
@@ -60,22 +61,41 @@ class Layout:
         self.text_width = max(self.column_width - self.digits - 3, 4)
         self.remark_width = max(width - 2, 4)
         self._unfolded, self._titled = unfolded, titled
-        self.items = list(self._items())
-        self._tops = [0, *accumulate(map(self._height, self.items))]
-        self.height = self._tops[-1]
-        self.hunk_rows: dict[int, range] = {}
-        for at, item in enumerate(self.items):
+        self._waiting = self._items()
+        self._placed: list[Item] = []
+        self._tops = [0]
+        self._hunk_rows: dict[int, range] = {}
+
+    @property
+    def height(self) -> int:
+        """Of what has been placed so far."""
+        return self._tops[-1]
+
+    def advance(self) -> bool:
+        """Place a few milliseconds' worth of items. Says whether there may be more."""
+        batch = list(islice(self._waiting, _BATCH))
+        for item in batch:
+            top = self.height
+            self._tops.append(top + self._height(item))
             if item.hunk >= 0:
-                known = self.hunk_rows.get(item.hunk)
-                top = known.start if known else self._tops[at]
-                self.hunk_rows[item.hunk] = range(top, self._tops[at + 1])
+                known = self._hunk_rows.get(item.hunk)
+                self._hunk_rows[item.hunk] = range(known.start if known else top, self.height)
+        self._placed += batch
+        return len(batch) == _BATCH
+
+    def rows_of(self, hunk: int) -> range | None:
+        """Of a very long hunk, at least the start."""
+        while hunk >= 0 and hunk not in self._hunk_rows and self.advance():
+            pass
+        self.advance()
+        return self._hunk_rows.get(hunk)
 
     def at_row(self, row: int) -> tuple[Item, int] | None:
         """The item on a row, and which of its own rows that is."""
         if not 0 <= row < self.height:
             return None
         at = bisect_right(self._tops, row) - 1
-        return self.items[at], row - self._tops[at]
+        return self._placed[at], row - self._tops[at]
 
     def _items(self) -> Iterator[Item]:
         comparison = self.comparison

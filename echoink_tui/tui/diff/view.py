@@ -1,6 +1,7 @@
 """A diff made for prose: wrapped, with changed words marked and unchanged stretches folded."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import ClassVar
 
 from textual import events
@@ -53,6 +54,7 @@ class DiffView(ScrollView, can_focus=False):
         self._comparison = Comparison()
         self._titles: Sequence[str] = ()
         self._faded: Collection[int] = ()
+        self._folds = True
         self._unfolded: set[int] = set()
         self._laid_out = Layout(self._comparison, 0, (), False)
         self._painter: Painter | None = None
@@ -67,9 +69,9 @@ class DiffView(ScrollView, can_focus=False):
     def show_comparison(self, comparison: Comparison, titles: Sequence[str] = ()) -> None:
         """With `titles`, each hunk has its own above it."""
         self._comparison, self._titles, self._faded = comparison, titles, ()
-        self._unfolded, self.hunk = set(), -1
-        self._lay_out()
+        self._folds, self._unfolded, self.hunk = True, set(), -1
         self.scroll_to(y=0, animate=False, immediate=True)
+        self._lay_out()
 
     def retitle(self, titles: Sequence[str], faded: Collection[int]) -> None:
         """What the `faded` hunks added is struck out."""
@@ -78,7 +80,8 @@ class DiffView(ScrollView, can_focus=False):
 
     def go_to(self, hunk: int) -> None:
         self.hunk = hunk
-        if (rows := self._laid_out.hunk_rows.get(hunk)) and (height := self.size.height):
+        if (rows := self._laid_out.rows_of(hunk)) and (height := self.size.height):
+            self._fit()
             top = self.scroll_offset.y
             if rows.start < top or rows.stop > top + height:
                 lead = max(min((height - len(rows)) // 2, height // 4), 0)
@@ -87,8 +90,8 @@ class DiffView(ScrollView, can_focus=False):
         self.refresh()
 
     def toggle_folds(self) -> None:
-        folds = {item.old or 0 for item in self._laid_out.items if item.kind == "fold"}
-        self._unfolded = self._unfolded | folds if folds else set()
+        self._folds = not self._folds
+        self._unfolded.clear()
         self._lay_out()
         self.go_to(self.hunk)
 
@@ -129,7 +132,20 @@ class DiffView(ScrollView, can_focus=False):
     def _lay_out(self) -> None:
         width = self.scrollable_content_region.width
         comparison = self._comparison if width > 0 else Comparison()
-        self._laid_out = Layout(comparison, width, self._unfolded, bool(self._titles))
+        unfolded = self._unfolded if self._folds else range(len(comparison.old))
+        layout = self._laid_out = Layout(comparison, width, unfolded, bool(self._titles))
         self._painter = None
-        self.virtual_size = Size(width, self._laid_out.height)
+        while layout.height < self.scroll_offset.y + self.size.height and layout.advance():
+            pass
+        self._grow(layout)
         self.refresh()
+
+    def _grow(self, layout: Layout) -> None:
+        """A long diff is laid out between frames, so that its start shows at once."""
+        if layout is self._laid_out:
+            if layout.advance():
+                self.set_timer(0.001, partial(self._grow, layout))
+            self._fit()
+
+    def _fit(self) -> None:
+        self.virtual_size = Size(self._laid_out.width, self._laid_out.height)

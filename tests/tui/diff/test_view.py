@@ -83,3 +83,15 @@ async def test_wrapping_shows_every_new_character_within_the_width(width):
     assert {cell_len(row) for row in rows} == {width - 1}
     right = "".join(row.rpartition("│")[2] for row in rows)
     assert [c for c in right if c not in " +0123456789"] == [c for c in new if not c.isspace()]
+
+
+async def test_the_last_hunk_of_a_long_diff_can_be_reached_at_once():
+    old = [f"line {n}\n" for n in range(6000)]
+    new = [f"{line[:-1]} changed\n" if n % 3 == 0 else line for n, line in enumerate(old)]
+    app = Showing("", "")
+    async with app.run_test(size=(60, 10)):
+        app.view.show("".join(old), "".join(new), "Long.md")
+        app.view.go_to(1999)
+        assert "▌5998 + line 5997 changed" in [
+            app.view.render_line(y).text.strip() for y in range(10)
+        ]
