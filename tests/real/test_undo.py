@@ -55,8 +55,8 @@ async def test_typing_after_a_command_has_ended_is_not_the_turns(name, vault, mo
         put(vault, {"mine.md": "typed\n"})
 
     steps = [{"shell": "echo hi > agent.md"}, {"say": "Thinking on. " * 20}, {"delay": 3}]
-    async with chatting(vault, name, permission="full") as (_workspace, chat):
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(type_later)
-            turn = await run_turn(chat, script(*steps, {"say": "Done."}))
+    async with chatting(vault, name, permission="full") as (workspace, chat):
+        workspace.background.start(type_later)
+        turn = await run_turn(chat, script(*steps, {"say": "Done."}))
+    assert (vault / "mine.md").exists()
     assert ([file.path for file in turn.files], turn.notices) == (["agent.md"], ())

@@ -133,7 +133,7 @@ def _remarks(contents: Contents, change: Change, lines: Lines | None) -> list[st
     if change.tangled:
         remarks.append(_("Somebody else's edit is mixed into this change."))
     if change.origin:
-        remarks.append(_("Renamed from {path}").format(path=change.origin))
+        remarks.append(_("Renamed from {old} to {new}").format(old=change.origin, new=change.path))
     if before and after and before.mode != after.mode:
         modes = {"old": stat.filemode(before.mode), "new": stat.filemode(after.mode)}
         remarks.append(_("Mode {old} → {new}").format(**modes))
