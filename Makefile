@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test test-agents test-install lint check bench lock
+.PHONY: demo test test-agents test-install lint check bench translations lock
 
 demo: $(READY) ## Open the app on a scratch copy of the example vault
 	$(BIN)/echoink --demo
@@ -26,6 +26,12 @@ check: lint test
 
 bench: $(READY) ## See docs/performance.md
 	$(BIN)/python -m benchmarks $(ONLY)
+
+translations: $(READY) ## Bring the Chinese catalogue up to date with the source, and compile it
+	$(BIN)/pybabel -q extract --no-location --project EchoInk -o .venv/echoink.pot echoink_tui
+	$(BIN)/pybabel -q update --domain echoink -i .venv/echoink.pot -d echoink_tui/locales \
+		--init-missing --locale zh --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date
+	$(BIN)/pybabel -q compile --domain echoink -d echoink_tui/locales
 
 lock: ## Needs uv
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

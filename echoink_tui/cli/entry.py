@@ -33,6 +33,10 @@ def main() -> None:
     try:
         if early:
             early.open()
+        else:
+            from echoink_tui.cli.language import use_chosen_language
+
+            use_chosen_language()
         from echoink_tui.cli.main import main as command_line
 
         command_line(prog_name="echoink", obj=early)

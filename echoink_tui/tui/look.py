@@ -1,11 +1,12 @@
-"""The settings of the screen."""
+"""The settings of the screen. Subcommands read the language, so it imports no Textual."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from echoink_tui.i18n import N_
 from echoink_tui.store.settings import Section, setting
-from echoink_tui.tui.themes import DARK
+
+DEFAULT_THEME = "echoink-dark"
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,7 @@ class LookSettings(Section):
     key = "look"
     title = N_("Screen")
 
-    theme: str = setting(DARK.name, N_("The colour theme."))
+    theme: str = setting(DEFAULT_THEME, N_("The colour theme."))
     language: Literal["auto", "en", "zh"] = setting("auto", N_("The language of the interface."))
     density: Literal["comfortable", "compact"] = setting(
         "comfortable", N_("How much space there is around things.")

@@ -2,8 +2,10 @@
 
 from textual.theme import Theme
 
+from echoink_tui.tui.look import DEFAULT_THEME
+
 DARK = Theme(
-    name="echoink-dark",
+    name=DEFAULT_THEME,
     primary="#8aa9f9",
     secondary="#6fcfc3",
     accent="#d3a0f5",

@@ -36,6 +36,9 @@ class AcpTurn:
             case "tool_call" | "tool_call_update" as kind:
                 self.opening = "" if kind == "tool_call" else self.opening
                 self._host.emit(ev.ToolUpdated(self.calls.merge(update)))
+                # OpenCode's to-do tool sends no plan, but its input is one.
+                if isinstance(raw := update.get("rawInput"), dict) and raw.get("todos"):
+                    self._host.emit(ev.PlanUpdated(tuple(map(_plan_entry, raw["todos"]))))
             case "plan":
                 self._host.emit(ev.PlanUpdated(tuple(map(_plan_entry, update["entries"]))))
             case "usage_update":
