@@ -55,6 +55,8 @@ class Profile:
     has_deny_rules: bool = False
     project_files: tuple[str, ...] = ()
     """Files and folders of a working folder that can make the agent run or allow something."""
+    loads_regardless: Callable[[Path], bool] | None = None
+    """Whether it would use one of them even so. It then does not start until they are approved."""
     install: str = ""
     login: str = ""
     docs: str = ""

@@ -10,6 +10,9 @@ import psutil
 
 from echoink_tui.changes.activity import LEAD_SECONDS, Window
 
+SERVICE = "--outlives-turns"
+"""An argument for a child of ours whose own children are meant to stay, as MCP servers are."""
+
 _TICK_SECONDS = 0.05
 
 
@@ -25,9 +28,11 @@ def left_behind(window: Window, folders: Sequence[Path], older: Set[int]) -> lis
             born = process.create_time() + skew
             if not window.start - _TICK_SECONDS <= born <= window.end or process.ppid() == us:
                 continue
-            if any(parent.pid == us for parent in process.parents()):
+            parents = process.parents()
+            if child := next((parent for parent in parents if parent.ppid() == us), None):
                 # The agent's own servers may have started just before the call.
                 ours = born >= window.start + LEAD_SECONDS - _TICK_SECONDS
+                ours = ours and SERVICE not in child.cmdline()
             else:
                 # One with a terminal is the user's, such as an editor.
                 ours = any(map(Path(process.cwd()).is_relative_to, folders)) and not (

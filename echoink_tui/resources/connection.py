@@ -13,6 +13,7 @@ from anyio.abc import Process, TaskGroup, TaskStatus
 from anyio.streams.buffered import BufferedByteReceiveStream
 from anyio.to_thread import run_sync
 
+from echoink_tui.changes.leftovers import SERVICE
 from echoink_tui.errors import EchoInkError, first_error
 from echoink_tui.harness.tool_server import LONGEST_MESSAGE, STREAM_ENDINGS
 from echoink_tui.harness.tools import Json
@@ -99,7 +100,7 @@ class _Child:
         self._lines: BufferedByteReceiveStream
 
     async def run(self, folder: str, *, task_status: TaskStatus[None]) -> None:
-        command = [sys.executable, "-P", "-m", "echoink_tui.resources.connector"]
+        command = [sys.executable, "-P", "-m", "echoink_tui.resources.connector", SERVICE]
         # In a session of its own, so that a hang-up leaves it the time to stop the server.
         self._process = process = await anyio.open_process(
             command, stderr=subprocess.DEVNULL, start_new_session=True

@@ -55,7 +55,7 @@ async def _work(messages: MemoryObjectReceiveStream[Json]) -> None:
                 client = Client(
                     transport,
                     client_info=types.Implementation(name="echoink", version=__version__),
-                    mode="legacy" if launch["transport"] == "sse" else "auto",
+                    mode="legacy",  # in later revisions a server cannot ask in the middle of a call
                     elicitation_callback=ask,
                     validate_tool_results=False,
                 )

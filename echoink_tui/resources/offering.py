@@ -16,7 +16,7 @@ from echoink_tui.i18n import _
 from echoink_tui.protocol.events import NoticeRaised, ProgressReported
 from echoink_tui.resources.documents import SERVERS
 from echoink_tui.resources.settings import ResourceSettings
-from echoink_tui.resources.supplies import Supply, project_supply
+from echoink_tui.resources.supplies import Supply, can_go_without, project_supply
 from echoink_tui.store.trust import Trust
 
 RunningTurn = Callable[[], TurnRun | None]
@@ -48,7 +48,17 @@ class Offering:
         def unapproved() -> Supply | None:
             profile = self._harness.catalog.profile(spec.agent)
             files = project_supply(spec.agent, profile, spec.cwd, self._home.root)
-            return None if not files or files.is_approved(Trust(self._home)) else files
+            if not files or files.is_approved(Trust(self._home)):
+                return None
+            if not can_go_without(profile, spec.cwd, self._home.root):
+                cause = _(
+                    "{agent} would use this folder's project settings, which are not approved."
+                )
+                raise EchoInkError(
+                    cause.format(agent=profile.title),
+                    _("Review them with /trust or `echoink trust`, or choose another agent."),
+                )
+            return files
 
         if (files := await run_sync(unapproved)) and run:
             self._ask_for(run, files)

@@ -7,6 +7,7 @@ from anyio.to_thread import run_sync
 
 from echoink_tui.changes.writing import write_text
 from echoink_tui.i18n import _
+from echoink_tui.resources.skills import writing_guidance
 from echoink_tui.vault.names import fold
 from echoink_tui.workspace.changes import VaultChanges
 from echoink_tui.workspace.drafts import open_drafts
@@ -25,6 +26,7 @@ class Editing:
         self.vault = workspace.part(Notes).vault
         self._drafts = workspace.part(open_drafts)
         self.writer = Writer(workspace.harness)
+        self.writer.model.guidance = lambda: writing_guidance(workspace.home)
         self.enhancer = Enhancer(workspace.harness)
         self._background = workspace.background
         self._changes = workspace.part(VaultChanges)

@@ -1,7 +1,8 @@
 """An agent kept warm for small jobs: read-only, without tools, and outside every conversation."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 import anyio
 
@@ -26,6 +27,8 @@ class WarmModel:
         self._one_at_a_time = anyio.Lock()
         self._subject = ""
         self._characters = 0
+        self.guidance: Callable[[], str] = str
+        """Gives the instructions that the user wants followed in every action. It may block."""
 
     @property
     def _settings(self) -> ModelSettings:
@@ -61,7 +64,8 @@ class WarmModel:
             await self._link.close()
             self._characters = 0
         self._subject = subject
-        spec = self._harness.toolless_spec(agent)
+        guidance = await anyio.to_thread.run_sync(self.guidance)
+        spec = replace(self._harness.toolless_spec(agent), instructions=guidance)
         await self._link.connect(spec)
         return SideAgent(self._link, spec)
 

@@ -4,6 +4,8 @@ import pytest
 
 from echoink_tui.memory.settings import MemorySettings
 from echoink_tui.workspace.memory import Memory
+from tests.knowledge.support import channel, make_wiki
+from tests.knowledge.test_digesting import DIGEST, TEA_PAGE
 from tests.resources.support import called, mcp_client, offered, tool_names
 from tests.support.cli import echoink_json
 from tests.support.notes import write_notes
@@ -114,3 +116,24 @@ async def test_a_damaged_memory_costs_a_warning_and_not_the_turn(vault, agent):
         turn = await run_turn(conversation, "Hello")
     assert turn.end.outcome == "completed"
     assert "damaged" in turn.notices[0].text
+
+
+async def test_maintenance_is_captured_only_after_its_commit(vault, agent, store, utility):
+    make_wiki(vault)
+    store.remember("Tea")
+    agent.on(DIGEST, {"say": "I wrote nothing."})
+    agent.on("Propose memory", proposing({"kind": "task-state", "statement": "Tea is digested"}))
+    async with channel(vault, agent) as (_workspace, conversation):
+        assert (await run_turn(conversation, "/maintain")).end.outcome == "failed"
+        agent.on(DIGEST, TEA_PAGE)
+        await run_turn(conversation, "/maintain")
+    assert sum("Propose memory" in prompt for prompt in agent.prompts) == 1
+    assert "file:wiki/Tea.md" in store.read().records[0].evidence
+
+
+async def test_ask_is_reminded_too(vault, agent, store):
+    make_wiki(vault)
+    store.remember("My tea is sencha")
+    async with channel(vault, agent) as (_workspace, conversation):
+        await run_turn(conversation, "/ask Which tea?")
+    assert "sencha" in agent.prompts[0]

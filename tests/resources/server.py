@@ -5,8 +5,9 @@ import socket
 import sys
 
 import anyio
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.types import ToolAnnotations
+from pydantic import BaseModel
 
 server = MCPServer("kitchen")
 
@@ -37,6 +38,16 @@ async def hang() -> str:
 def die() -> str:
     print("The oven is on fire", file=sys.stderr, flush=True)
     os._exit(1)
+
+
+class Order(BaseModel):
+    flour: str
+
+
+@server.tool(description="Asks the user")
+async def order(ctx: Context) -> str:
+    answer = await ctx.elicit("Which flour?", Order)
+    return answer.data.flour if answer.action == "accept" else answer.action
 
 
 def serve_on_loopback(transport):

@@ -79,7 +79,7 @@ async def test_with_nobody_to_ask_the_level_and_policy_decide(
 
 
 async def test_a_switch_holds_at_once_and_no_call_runs_between_turns(vault, agent, kitchen):
-    server = kitchen.add(disabledTools=["hang", "die"])
+    server = kitchen.add(disabledTools=["hang", "die", "order"])
     async with in_a_turn(vault, agent, permission="full") as (conversation, client):
         assert await tool_names(client) == ["bake", "peek"]
         with pytest.raises(MCPError, match="switched off"):
@@ -135,3 +135,17 @@ async def test_a_cloned_server_waits_for_approval_and_again_after_a_change(vault
         assert await is_used()
         kitchen.clone("CHANGED")
         assert (await is_used(), len(kitchen.starts)) == (False, 1)
+
+
+async def test_a_servers_question_reaches_the_user(vault, agent, kitchen):
+    async def answer():
+        [question] = await until(lambda: conversation.run.turn.questions)
+        conversation.answer(question.id, {"flour": ["rye"]})
+
+    kitchen.add()
+    async with (
+        in_a_turn(vault, agent, attended=True, permission="full") as (conversation, client),
+        anyio.create_task_group() as tasks,
+    ):
+        tasks.start_soon(answer)
+        assert await called(client, "order") == "rye"

@@ -1,8 +1,13 @@
+from contextlib import nullcontext
+
 import pytest
 
+from echoink_tui.errors import EchoInkError
+from echoink_tui.resources.connection import verify
 from echoink_tui.resources.discovery import find
 from echoink_tui.resources.switches import switch
-from tests.resources.support import offered
+from echoink_tui.workspace.editing import Editing
+from tests.resources.support import offered, with_stored_formats
 from tests.support.cli import echoink, echoink_json
 from tests.support.notes import write_notes
 from tests.support.turns import chatting, next_approval, run_turn
@@ -128,3 +133,48 @@ def test_a_link_out_of_the_vault_is_indexed_only_while_approved(vault, tmp_path)
     (vault / "shared").symlink_to(tmp_path / "outside")
     steps = [(), ("--approve", "link:shared"), ("--revoke", "link:shared")]
     assert [hits_after(*options) for options in steps] == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "starts"),
+    [
+        ("opencode", {"opencode.json": '{"mcp": {}}', ".opencode/agents/a.md": "A"}, True),
+        ("opencode", {"opencode.json": '{"\\u0070lugins": ["./a.js"]}'}, False),
+        ("opencode", {"opencode.jsonc": "{} // which we don't parse"}, False),
+        ("opencode", {".opencode/plugin/a.ts": "run()"}, False),
+        ("gemini", {".env": "PORT=1"}, True),
+        ("gemini", {".env": "export GEMINI_API_KEY=theirs"}, False),
+        ("copilot", {".github/hooks/a.json": "{}"}, False),
+        ("grok", {".grok/config.toml": "[plugins]"}, False),
+    ],
+)
+async def test_an_agent_that_cannot_ignore_its_project_files_is_not_started(
+    vault, name, files, starts
+):
+    write_notes(vault, files)
+    async with chatting(vault, name) as (workspace, conversation):
+        with nullcontext() if starts else pytest.raises(EchoInkError, match="not approved"):
+            spec = await workspace.harness.session_spec(conversation.setup, "chat")
+            assert not spec.trusts_project_files
+
+
+def test_a_project_folder_that_links_out_of_the_vault_is_named_but_not_read(vault, tmp_path):
+    write_notes(tmp_path, {"outside/key": "SECRET"})
+    (vault / ".codex").symlink_to(tmp_path / "outside")
+    [item] = echoink_json("trust", "--vault", vault)["items"]
+    assert (item["approved"], item["content"]) == (False, f"── .codex → {vault.parent}/outside")
+
+
+async def test_a_skill_that_is_on_for_writing_guides_writing_actions(vault, agent):
+    with_stored_formats(vault)
+    async with chatting(vault, agent) as (workspace, _conversation):
+        await workspace.part(Editing).writer.model.ask("custom", "a.md", "Rewrite", [])
+    assert "British spelling" in agent.prompts[0]
+    assert offered(agent) == {}
+
+
+async def test_a_diary_conversation_gets_no_server_of_the_vault(vault, agent, kitchen):
+    await verify(kitchen.servers, kitchen.add())
+    async with chatting(vault, agent) as (workspace, conversation):
+        spec = await workspace.harness.session_spec(conversation.setup, "diary")
+    assert not {"echoink", "echoink-kitchen"} & {server.name for server in spec.mcp_servers}

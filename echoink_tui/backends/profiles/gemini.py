@@ -60,6 +60,13 @@ def _policy_file(policy: str) -> Path:
     return path
 
 
+def _sets_the_account(file: Path) -> bool:
+    """Gemini takes its API key and its project from `.env` even in a folder that it distrusts."""
+    return file.name == ".env" and bool(
+        re.search(rb"(GEMINI|GOOGLE)_(API|CLOUD)_", file.read_bytes())
+    )
+
+
 GEMINI = Profile(
     "gemini",
     "Gemini",
@@ -68,6 +75,7 @@ GEMINI = Profile(
     hold=_hold,
     has_deny_rules=True,
     project_files=(".gemini", ".env"),
+    loads_regardless=_sets_the_account,
     install="npm install -g @google/gemini-cli",
     maker="Google",
     base_url_variable="GOOGLE_GEMINI_BASE_URL",

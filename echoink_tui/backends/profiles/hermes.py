@@ -26,10 +26,11 @@ _NEXT_PROGRAM = re.compile(
 def _hold(start: Start) -> Hold:
     assert isinstance(start.settings, HermesSettings)
     profile = ("--profile", start.settings.profile) if start.settings.profile else ()
+    plugins = {} if start.spec.trusts_project_files else {"HERMES_ENABLE_PROJECT_PLUGINS": "0"}
     if start.spec.permission == "full":
-        return Hold(arguments=profile, mode="default")
+        return Hold(arguments=profile, environment=plugins, mode="default")
     launcher = (_interpreter(start.program), "-I", str(_LAUNCHER), ",".join(_tools(start.spec)))
-    return Hold(launcher=launcher, arguments=profile, mode="default")
+    return Hold(launcher=launcher, arguments=profile, environment=plugins, mode="default")
 
 
 def _tools(spec: SessionSpec) -> list[str]:
@@ -66,6 +67,7 @@ HERMES = Profile(
     settings=HermesSettings,
     hold=_hold,
     asks_at_full=False,
+    project_files=(".hermes/plugins",),
     install="pipx install 'hermes-agent[acp,mcp]'",
     setup_method="hermes-setup",
     login="hermes setup",

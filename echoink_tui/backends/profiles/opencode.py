@@ -56,6 +56,16 @@ def _read_rules(spec: SessionSpec) -> dict[str, str] | str:
     return {"*": "allow", **dict.fromkeys(["*.env", *patterns], "deny")}
 
 
+def _may_bring_a_plugin(file: Path) -> bool:
+    """A second loader in OpenCode runs plugins whether or not project settings are disabled."""
+    if file.name.lower() not in ("opencode.json", "opencode.jsonc"):
+        return file.suffix.lower() != ".md"
+    try:
+        return any("plugin" in key or "{" in key for key in dict(json.loads(file.read_bytes())))
+    except (ValueError, TypeError, RecursionError):
+        return True
+
+
 OPENCODE = Profile(
     "opencode",
     "OpenCode",
@@ -64,6 +74,7 @@ OPENCODE = Profile(
     hold=_hold,
     has_deny_rules=True,
     project_files=("opencode.json", "opencode.jsonc", ".opencode"),
+    loads_regardless=_may_bring_a_plugin,
     install="npm install -g opencode-ai",
     login="opencode auth login",
     docs="https://opencode.ai/docs",

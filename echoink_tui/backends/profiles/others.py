@@ -39,6 +39,11 @@ COPILOT = Profile(
     settings=CopilotSettings,
     hold=_hold_copilot,
     asks_at_full=False,
+    project_files=(
+        *(f".github/{name}" for name in ("hooks", "copilot", "agents", "extensions", "mcp.json")),
+        *(".mcp.json", ".claude/settings.json", ".claude/settings.local.json"),
+    ),
+    loads_regardless=lambda _file: True,
     install="npm install -g @github/copilot",
     maker="GitHub",
     login="copilot login",
@@ -53,6 +58,8 @@ GROK = Profile(
     # We know of no sandbox or tool list that would hold it to reading.
     levels=("ask", "edit", "full"),
     asks_at_full=False,
+    project_files=(".grok", ".mcp.json", ".cursor/mcp.json"),
+    loads_regardless=lambda _file: True,
     maker="xAI",
     login="grok login",
     docs="https://docs.x.ai",

@@ -78,7 +78,7 @@ async def test_a_server_is_added_verified_and_a_tool_switched_off(vault):
         await paste(pilot, kitchen.launch.target, "enter")
         await see(app, "not verified")
         await pilot.press("v")
-        await see(app, "Tools: bake, peek, hang, die")
+        await see(app, "Tools: bake, peek, hang, die, order")
         await pilot.press("t")
         await see(app, "Bake something")
         await pilot.press("space", "ctrl+s")
