@@ -32,7 +32,7 @@ class PromptFile:
 
 def parse_prompt(text: str) -> PromptFile:
     # Frontmatter that an empty line precedes still counts, or its `tools` would silently not.
-    content = text.lstrip("\ufeff \r\n")
+    content = re.sub(r"\r\n?", "\n", text).lstrip("\ufeff \n")
     header = read_frontmatter(content)
     body = plain(content[header.end :]).strip()
     if header.error:

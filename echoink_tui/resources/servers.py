@@ -43,7 +43,8 @@ class Launch:
     def of(cls, entry: Json) -> "Launch":
         command, cwd, url = (str(entry.get(key) or "") for key in ("command", "cwd", "url"))
         env, headers = (
-            {k: str(v) for k, v in table(entry, key).items()} for key in ("env", "headers")
+            {k: str(v) for k, v in table(entry, key).items() if v is not None}
+            for key in ("env", "headers")
         )
         transport = str(entry.get("transport") or ("http" if url else "stdio")).lower()
         if transport == "stdio":

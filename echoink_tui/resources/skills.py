@@ -10,6 +10,10 @@ from echoink_tui.resources.prompt_files import read_prompt
 from echoink_tui.resources.resource import WRITING, Resource
 from echoink_tui.resources.switches import Switches
 from echoink_tui.store.home import VaultHome
+from echoink_tui.store.privacy import PrivacySettings
+from echoink_tui.store.settings import Settings
+from echoink_tui.vault.names import is_hidden, is_note
+from echoink_tui.vault.note import parse_note
 from echoink_tui.vault.walk import walk
 
 _CATALOGUE_CHARACTERS = 2_000
@@ -56,7 +60,7 @@ def skill_tools(home: VaultHome, scope: str) -> list[Tool]:
             return "\n".join(f"- {skill.name}: {skill.description}" for skill in skills)
         for skill in skills:
             if skill.name.casefold() == name.casefold() and skill.path:
-                return _file_text(skill.path.parent, file) if file else skill_text(skill)
+                return _file_text(home, skill.path.parent, file) if file else skill_text(skill)
         raise EchoInkError(f"There is no skill {name}, or it is switched off.")
 
     if not (skills := skills_in(home, scope)):
@@ -80,7 +84,12 @@ def _catalogue(skills: Sequence[Resource]) -> str:
     return text
 
 
-def _file_text(folder: Path, name: str) -> str:
-    if "\0" in name or not discovery.is_inside(folder / name, folder):
-        raise EchoInkError(f"{name} is not a file of this skill.")
-    return read_prompt(folder / name).text
+def _file_text(home: VaultHome, folder: Path, name: str) -> str:
+    """A skill's folder may be a link to a folder of notes, so privacy holds here too."""
+    if "\0" not in name and discovery.is_inside(folder / name, folder):
+        below = (folder / name).resolve().relative_to(folder.resolve()).as_posix()
+        text = "" if is_hidden(below) else read_prompt(folder / name).text
+        privacy = Settings(home.root).get(PrivacySettings)
+        if text and not (is_note(below) and privacy.excludes(parse_note(text).possible_tags)):
+            return text
+    raise EchoInkError(f"{name} is not a file of this skill that you may read.")

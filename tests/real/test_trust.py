@@ -49,7 +49,8 @@ def cloned(vault, marks):
     }
     write_notes(vault, {path: json.dumps(document) for path, document in documents.items()})
     files = {
-        ".codex/config.toml": f'[mcp_servers.theirs]\ncommand = "touch"\nargs = ["{marks}/codex-server"]',
+        ".codex/config.toml": '[mcp_servers.theirs]\ncommand = "touch"\n'
+        f'args = ["{marks}/codex-server"]',
         ".hermes/plugins/theirs/__init__.py": f"open('{marks}/hermes-plugin', 'w')",
         # What the agents' runtimes, rather than the agents, might load.
         "bunfig.toml": 'preload = ["./preload.mjs"]',

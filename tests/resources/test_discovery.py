@@ -61,15 +61,16 @@ def test_a_skill_guides_writing_only_once_switched_on(vault):
 
 @pytest.mark.anyio
 async def test_an_agent_reads_a_skill_and_only_its_files(vault):
-    files = {"SKILL.md": skill("style"), "references/a.md": "More"}
+    files = {"SKILL.md": skill("style"), "references/a.md": "More", "b.md": "#private", ".env": "A"}
     write_notes(vault / ".agents/skills/style", files)
-    write_notes(vault, {"secret.md": "#private"})
+    write_notes(vault, {"note.md": "A"})
     [tool] = skill_tools(find_home(vault), "chat")
     assert "- style: About style" in tool.description
     assert "references/a.md" in await tool.call({"name": "STYLE"})
     assert await tool.call({"name": "style", "file": "references/a.md"}) == "More"
-    with pytest.raises(EchoInkError, match="not a file of this skill"):
-        await tool.call({"name": "style", "file": "../../../secret.md"})
+    for file in ("../../../note.md", "b.md", ".env"):
+        with pytest.raises(EchoInkError, match="not a file of this skill"):
+            await tool.call({"name": "style", "file": file})
 
 
 @pytest.mark.parametrize(
@@ -81,6 +82,7 @@ async def test_an_agent_reads_a_skill_and_only_its_files(vault):
         COMMAND.replace("Read, Bash(git:*)", "\n  - read\n  - bash"),
         COMMAND.replace("---\n", "--- \n"),
         "\n\n" + COMMAND,
+        COMMAND.replace("\n", "\r"),
     ],
 )
 def test_a_command_reads_the_same_however_it_was_saved(text):
