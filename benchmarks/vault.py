@@ -23,6 +23,7 @@ import psutil
 from textual import events
 
 from echoink_tui.store.home import find_home
+from echoink_tui.vault.index import discard_index
 from echoink_tui.vault.note import parse_note
 from echoink_tui.vault.resolve import Resolver
 from echoink_tui.vault.vault import Vault
@@ -65,7 +66,7 @@ def row(*cells):
 
 def seconds_of(*command):
     start = time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(command, capture_output=True, check=True)
     return time.perf_counter() - start
 
 
@@ -83,7 +84,7 @@ def time_and_memory(*command):
 
 
 def p95(milliseconds):
-    return f"{statistics.quantiles(milliseconds, n=20)[-1]:.1f} ms"
+    return f"{statistics.quantiles(milliseconds, n=20, method='inclusive')[-1]:.1f} ms"
 
 
 def timed(call, inputs):
@@ -137,14 +138,28 @@ def inside_the_app(folder, name, theirs=""):
     row(f"saved note searchable on {name}", f"{(time.perf_counter() - start) * 1000:.0f} ms", "")
     vault.close()
     (folder / "Saved.md").unlink()
+    discard_index(vault.home)
     anyio.run(open_home, folder, name)
+
+
+async def type_while_indexing(app, notes, name):
+    waits, composer = [], app.focused
+    while notes.is_indexing or len(waits) < 2:
+        due, size = time.perf_counter() + 0.1, len(composer.text)
+        await anyio.sleep(0.1)
+        app.post_message(events.Key("a", "a"))
+        while len(composer.text) == size:
+            await anyio.sleep(0.001)
+        waits.append((time.perf_counter() - due) * 1000)
+    figures = f"{p95(waits)}, {max(waits):.0f} ms"
+    row(f"a key reaches the draft during a cold index of {name}, p95 and worst", figures, "")
 
 
 async def open_home(folder, name):
     """In the running app without a terminal, from the key to the frame."""
     async with running_app(folder, size=WIDE) as (app, _pilot):
         notes = app.workspace.part(Notes)
-        await anyio.to_thread.run_sync(notes.vault.catch_up)
+        await type_while_indexing(app, notes, name)
         await anyio.sleep(2)
         await anyio.to_thread.run_sync(notes.vault.catch_up)
         start = time.perf_counter()
@@ -225,7 +240,7 @@ def main():
         os.environ["HOME"] = scratch
         # An installed package has its bytecode compiled.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        seconds_of(*ECHOINK, "search", "--vault", tempfile.mkdtemp(dir=work), "compile")
+        seconds_of(*ECHOINK, "search", "--vault", shutil.copytree(EXAMPLE, work / "warm"), "tea")
         row("Work", "EchoInk", "qmd")
         row("---", "---:", "---:")
         if sets := os.environ.get("ECHOINK_BENCH_SEARCH"):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, chain, islice, repeat
+from string import ascii_lowercase
 from typing import Literal
 
 from echoink_tui.vault.names import fold, folder_of, lineage
@@ -17,7 +18,7 @@ Rank = tuple[float, ...]
 """Lower is better, also between two finders."""
 
 _SHORTEST_WITH_TYPO = 4
-_MOST_COMPARED = 3000
+_MOST_COMPARED = 2000
 _MOST_NEAR = 200
 _MOST_WORDS = 8
 # UTF-8 never uses these two bytes.
@@ -88,7 +89,8 @@ class Finder:
         self._paths = _Lines(entry[2] for entry in entries)
         self._aliases = _Lines(entry[3] for entry in entries)
         self._everything = int.from_bytes(b"\1" * len(entries))
-        self._named = lru_cache(64)(self._names.all_containing)
+        self._letters = {letter: self._names.all_containing(letter) for letter in ascii_lowercase}
+        self._others = lru_cache(64)(self._names.all_containing)
         self._placed = lru_cache(_MOST_WORDS * 2)(self._with_path_holding)
 
     def matches(self, typed: str) -> Iterator[tuple[Rank, NameMatch]]:
@@ -134,6 +136,9 @@ class Finder:
             # A missing letter is a typo only where the others stand together.
             if -size == len(letters) or -closeness >= 70:
                 yield (4, size, closeness), numbers[at]
+
+    def _named(self, part: str) -> int:
+        return self._letters[part] if part in self._letters else self._others(part)
 
     def _with_path_holding(self, word: str) -> int:
         holding = [word in folder for folder in self._folders]

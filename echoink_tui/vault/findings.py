@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from echoink_tui.i18n import N_, _
 from echoink_tui.vault.index import LinkState
@@ -66,8 +67,12 @@ def link_findings(vault: Vault) -> Iterator[Finding]:
         "SELECT path, line, target, state FROM links JOIN files ON id = file "
         "WHERE state != 1 AND state > 1 ORDER BY path, line, links.rowid"
     )
-    aliased = vault.rows("SELECT path, aliases FROM files WHERE aliases != ''") if rows else []
-    aliases = {alias: path for path, names in aliased for alias in fold(names).split("\n")}
+
+    @cache
+    def note_with_alias(name: str) -> str | None:
+        aliased = "SELECT min(path) FROM aliases JOIN files ON id = file WHERE aliases.folded = ?"
+        return vault.rows(aliased, fold(name))[0][0] or None
+
     for path, line, target, state in rows:
         name, anchor = split_target(target)
         line = 0 if is_canvas(path) else line
@@ -75,7 +80,7 @@ def link_findings(vault: Vault) -> Iterator[Finding]:
             yield Finding(
                 "broken_block" if anchor[0] == "^" else "broken_heading", path, line, target
             )
-        elif meant := aliases.get(fold(name)):
+        elif meant := note_with_alias(name):
             hint = _("It is an alias of {path}; link to that note's name.").format(path=meant)
             yield Finding("broken_link", path, line, target, hint)
         else:

@@ -1,11 +1,11 @@
 """The history of checks and maintenance runs, behind the heatmap and the streak."""
 
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from echoink_tui.store.database import Database
+from echoink_tui.store.database import Database, StorageError
 from echoink_tui.vault.layout import REPORT
 from echoink_tui.vault.vault import Vault
 
@@ -33,7 +33,9 @@ def record_check(vault: Vault, kind: str, *, succeeded: bool, score: int | None 
 
 def past_checks(vault: Vault) -> list[Check]:
     """Oldest first. Reports in the vault stand in for runs on other devices and the plugin's."""
-    with closing(_open(vault)) as database:
+    rows = []
+    # Damage is reported when a check is recorded; it must not take health and Home with it.
+    with suppress(StorageError), closing(_open(vault)) as database:
         rows = database.rows("SELECT at, kind, succeeded, score FROM checks")
     checks = [Check(at, kind, bool(succeeded), score) for at, kind, succeeded, score in rows]
     recorded = {check.day for check in checks}

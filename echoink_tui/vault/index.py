@@ -37,6 +37,14 @@ CREATE TABLE files (
 CREATE INDEX files_by_naming ON files (named);
 CREATE INDEX files_by_name ON files (name);
 CREATE INDEX files_by_age ON files (modified, kind);
+CREATE INDEX notes_by_folder ON files (substr(path, 1, instr(path, '/') - 1)) WHERE kind = 'note';
+CREATE INDEX files_with_a_number ON files (path) WHERE name GLOB '* [0-9]*';
+CREATE TABLE aliases (
+    file INTEGER REFERENCES files ON DELETE CASCADE,
+    folded TEXT,
+    PRIMARY KEY (file, folded)
+) WITHOUT ROWID;
+CREATE INDEX aliases_by_name ON aliases (folded);
 CREATE TABLE details (
     file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE,
     title TEXT NOT NULL,

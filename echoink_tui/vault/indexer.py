@@ -91,6 +91,8 @@ class Indexer:
             connection.execute("INSERT INTO details VALUES (?, ?, ?, ?)", (file, *found.details))
         if found.source:
             connection.execute("INSERT INTO sources VALUES (?, ?, ?)", (file, *found.source))
+        aliases = {(file, alias) for alias in fold(found.aliases).split("\n") if alias}
+        connection.executemany("INSERT INTO aliases VALUES (?, ?)", aliases)
         tags = [(file, *tag) for tag in found.tags]
         connection.executemany("INSERT INTO tags VALUES (?, ?, ?, ?)", tags)
         connection.executemany(_ADD_LINK, [(file, *link) for link in found.links])

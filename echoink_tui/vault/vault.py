@@ -29,8 +29,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_BELOW = "(?1 = '' OR path > ?1 || '/' AND path < ?1 || '0')"
-
 log = logging.getLogger(__name__)
 
 
@@ -130,11 +128,11 @@ class Vault:
             ) from error
 
     def notes(self, folder: str = "") -> list[str]:
-        return self._paths(f"kind = 'note' AND {_BELOW}", folder)
+        return self._paths("kind = 'note'", folder)
 
     def files(self, folder: str = "") -> list[str]:
         """Notes, canvases and attachments."""
-        return self._paths(f"kind != 'skipped' AND {_BELOW}", folder)
+        return self._paths("kind != 'skipped'", folder)
 
     def folders(self) -> list[str]:
         parents = set(map(folder_of, self.files())) - {""}
@@ -251,8 +249,10 @@ class Vault:
 
         return self._healing(run)
 
-    def _paths(self, condition: str, *parameters: str) -> list[str]:
-        rows = self.rows(f"SELECT path FROM files WHERE {condition} ORDER BY path", *parameters)
+    def _paths(self, condition: str, folder: str = "") -> list[str]:
+        bounds = (f"{folder}/", f"{folder}0") if folder else ()
+        condition += " AND path > ? AND path < ?" if folder else ""
+        rows = self.rows(f"SELECT path FROM files WHERE {condition} ORDER BY path", *bounds)
         return [path for (path,) in rows]
 
     def _names_in(self, index: Index) -> "Names":

@@ -163,3 +163,12 @@ def test_the_stored_history_of_checks_opens(vault):
         Check(1798977600.0, "check", True, 86),
         Check(1799064000.0, "maintain", False, None),
     ]
+
+
+def test_a_damaged_history_is_named_and_the_findings_still_come(vault):
+    opened = indexed(vault, {"A.md": "[[Gone]]"})
+    (opened.home.data / "checks.db").write_bytes(b"not a database" * 100)
+    done = echoink("check", "--vault", vault)
+    assert done.returncode == 1 and "Links to Gone" in done.stdout
+    assert "checks.db cannot be used" in done.stderr
+    assert echoink_json("status", "--vault", vault)["last_check"] is None

@@ -24,11 +24,11 @@ def command(strict: bool, vault: Path, as_json: bool) -> None:
     health = check_health(
         opened, Settings(opened.root).get(WikiSettings), evidence_findings(opened)
     )
-    record_check(opened, "check", succeeded=True, score=health.score)
     if as_json:
         print_json(_as_json(health))
     else:
         print_result("\n".join(_as_lines(health)))
+    record_check(opened, "check", succeeded=True, score=health.score)
     if strict and health.findings:
         raise SystemExit(1)
 

@@ -6,7 +6,9 @@ from typing import ClassVar, NamedTuple
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.geometry import Region
+from textual.geometry import Region, Size
+from textual.strip import Strip
+from textual.visual import Visual
 from textual.widget import Widget
 
 from echoink_tui.i18n import N_
@@ -54,17 +56,16 @@ class Board(Widget, can_focus=True):
         self._cursor = self._nearest(before.y, before.x) if before and self._stops else 0
         self.refresh(layout=True)
 
-    def render(self) -> Content:
-        chosen = (
-            self._stops[self._cursor].piece.on_click if self._stops and self.has_focus else False
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._lines)
+
+    def render_line(self, y: int) -> Strip:
+        chosen = self._stops[self._cursor].piece.on_click if self._stops and self.has_focus else 0
+        line = Content("").join(
+            piece.content.stylize("reverse") if piece.on_click == chosen else piece.content
+            for piece in (self._lines[y] if y < len(self._lines) else ())
         )
-        return Content("\n").join(
-            Content("").join(
-                piece.content.stylize("reverse") if piece.on_click == chosen else piece.content
-                for piece in line
-            )
-            for line in self._lines
-        )
+        return Visual.to_strips(self, line, self.size.width, 1, self.visual_style, pad=True)[0]
 
     def on_click(self, event: events.Click) -> None:
         x = event.x - self.gutter.left
@@ -103,8 +104,9 @@ class Board(Widget, can_focus=True):
         return distances.index(min(distances))
 
     def _move(self, index: int) -> None:
+        for stop in (self._stops[self._cursor], self._stops[index]):
+            self.refresh(Region(0, stop.y, self.size.width, 2))
         self._cursor = index
-        self.refresh()
         if isinstance(self.parent, Widget):
             around = Region(0, max(self._stops[index].y - 2, 0), 1, 5)
             self.parent.scroll_to_region(around, animate=False)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from functools import partial
+from itertools import groupby
 
 from rich.cells import cell_len
 
@@ -50,6 +51,13 @@ def year_lines(
     year: int, today: date, outcomes: dict[date, bool], width: int, choose: Callable[[date], Done]
 ) -> Iterator[list[Piece]]:
     """A column a week. Where the year does not fit, it is drawn in two halves."""
+
+    def look(day: date) -> tuple[str, str, date | None]:
+        if day.year != year:
+            return " ", "", None
+        mark, style = _MARKS[outcomes.get(day)]
+        return mark, RULE if day > today else style, day if day in outcomes else None
+
     first = date(year, 1, 1)
     mondays = [first + timedelta(7 * week - first.weekday()) for week in range(54)]
     mondays = [monday for monday in mondays if monday.year <= year]
@@ -59,11 +67,10 @@ def year_lines(
         yield [piece(_month_labels(weeks), "$text-muted")]
         for weekday, name in enumerate(weekday_names()):
             line = [piece(" " * _LABEL if weekday % 2 else f"{name} ", "$text-muted")]
-            for day in (monday + timedelta(weekday) for monday in weeks):
-                mark, style = _MARKS[outcomes.get(day)] if day.year == year else (" ", "")
-                style = RULE if day > today else style
-                is_stop = day in outcomes and day.year == year
-                line.append(piece(mark, style, partial(choose, day) if is_stop else None))
+            days = (monday + timedelta(weekday) for monday in weeks)
+            for (mark, style, checked), run in groupby(days, look):
+                stop = partial(choose, checked) if checked else None
+                line.append(piece(mark * len(list(run)), style, stop))
             yield line
 
 

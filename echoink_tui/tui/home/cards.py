@@ -22,7 +22,7 @@ class CardList(OptionList):
     def __init__(self) -> None:
         super().__init__()
         self.cards: list[Card] = []
-        self._more = 0
+        self._more = self._drawn_width = 0
         self._now = 0.0
         self._when_empty = ""
 
@@ -43,9 +43,11 @@ class CardList(OptionList):
         self._draw(place if keep_place else 0, self.scroll_y if keep_place else 0)
 
     def on_resize(self) -> None:
-        self._draw(self.highlighted or 0, self.scroll_y)
+        if self.size.width != self._drawn_width:
+            self._draw(self.highlighted or 0, self.scroll_y)
 
     def _draw(self, place: int, scrolled: float) -> None:
+        self._drawn_width = self.size.width
         width = max(self.size.width - 2, 12)
         rows: list[Option | None] = []
         for card in self.cards:
