@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 import anyio
@@ -148,7 +149,7 @@ async def type_while_indexing(app, notes, name):
         due, size = time.perf_counter() + 0.1, len(composer.text)
         await anyio.sleep(0.1)
         app.post_message(events.Key("a", "a"))
-        while len(composer.text) == size:
+        for _poll in takewhile(lambda _n, size=size: len(composer.text) == size, range(60_000)):
             await anyio.sleep(0.001)
         waits.append((time.perf_counter() - due) * 1000)
     figures = f"{p95(waits)}, {max(waits):.0f} ms"
