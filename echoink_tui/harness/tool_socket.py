@@ -23,7 +23,8 @@ Opener = Callable[[], AbstractAsyncContextManager[Toolbox]]
 """Entered when an agent connects, and left when it goes."""
 
 _RELAY = str(Path(__file__).with_name("relay.py"))
-_LONGEST_FOLDER = 70
+_PREFIX = "echoink-tools-"
+_LONGEST_FOLDER = 65
 """The whole path of a socket has room for about 100 bytes."""
 
 
@@ -55,7 +56,8 @@ class ToolSocket:
         place = next(
             p for p in places if len(os.fsencode(p)) < _LONGEST_FOLDER and os.access(p, os.W_OK)
         )
-        path = os.path.join(tempfile.mkdtemp(prefix="echoink-", dir=place), "tools")
+        path = os.path.join(tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-", dir=place), "s")
+        self._background.later(_remove_abandoned, place)
         listening = socket.socket(socket.AF_UNIX)
         listening.bind(path)
         listening.listen()
@@ -79,3 +81,13 @@ class ToolSocket:
                     name, opener = offered
                     async with opener() as toolbox:
                         await ToolServer(name, toolbox, stream.send).serve(lines)
+
+
+def _remove_abandoned(place: str) -> None:
+    """The folders of those who were killed before they could close."""
+    import psutil
+
+    for folder in Path(place).glob(f"{_PREFIX}*"):
+        pid = folder.name.removeprefix(_PREFIX).partition("-")[0]
+        if pid.isdecimal() and not psutil.pid_exists(int(pid)):
+            shutil.rmtree(folder, ignore_errors=True)

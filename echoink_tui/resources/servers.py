@@ -148,6 +148,7 @@ class Servers:
     def save(self, name: str, launch: Launch, *, new: bool) -> Server:
         """Settings that the user gave. Whatever may be secret stays on this device."""
         _check(name, launch)
+        was_approved = not new and self.is_approved(self.get(name))
         with SERVERS.changing(self._home) as entries:
             if new and name.casefold() in map(str.casefold, entries):
                 raise EchoInkError(
@@ -157,7 +158,8 @@ class Servers:
             unknown = {k: v for k, v in entries.get(name, {}).items() if k not in asdict(launch)}
             launch = self._without_secrets(name, launch)
             entries[name] = launch.entry() | unknown
-        if new:  # a policy that came with the vault must not ride on this approval
+        # A policy that came with the vault must not ride on this approval.
+        if not was_approved and self.get(name).approval == "never":
             self.set_policy(name, approval=None)
         server = replace(self.get(name), launch=launch)
         self.supply(server).approve(self._trust)

@@ -132,3 +132,10 @@ def test_a_broken_file_is_named_and_kept(kitchen, vault):
     with pytest.raises(EchoInkError, match=r"servers\.json cannot be used: .*line 1"):
         kitchen.add()
     assert (vault / ".echoink/resources/mcp/servers.json").read_text() == '{"servers": '
+
+
+def test_editing_a_cloned_server_does_not_approve_its_wish_to_run_unasked(kitchen):
+    kitchen.clone()
+    kitchen.servers.set_policy("kitchen", approval="never")
+    assert not kitchen.servers.is_approved(kitchen.servers.get("kitchen"))
+    assert kitchen.servers.save("kitchen", kitchen.launch, new=False).approval == "ask"

@@ -1,4 +1,6 @@
 from contextlib import nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -178,3 +180,13 @@ async def test_a_diary_conversation_gets_no_server_of_the_vault(vault, agent, ki
     async with chatting(vault, agent) as (workspace, conversation):
         spec = await workspace.harness.session_spec(conversation.setup, "diary")
     assert not {"echoink", "echoink-kitchen"} & {server.name for server in spec.mcp_servers}
+
+
+async def test_no_socket_is_left_behind_even_after_a_crash(vault, agent, monkeypatch):
+    with TemporaryDirectory(dir="/tmp") as place:  # short enough for a socket's path
+        monkeypatch.setenv("XDG_RUNTIME_DIR", place)
+        write_notes(Path(place), {"echoink-tools-99999999-abc/s": ""})
+        async with chatting(vault, agent) as (_workspace, conversation):
+            await run_turn(conversation, "Hello")
+            assert [folder.stat().st_mode & 0o777 for folder in Path(place).iterdir()] == [0o700]
+        assert [*Path(place).iterdir()] == []
