@@ -176,8 +176,10 @@ class HomePane(Container):
                 await self._load_activity()
                 self.health = await self._notes.health()
                 offers = app.registry.offered(HomeLines)
-                self._extra = [line for offer in offers for line in await offer.lines(app)]
-                self._draw_dashboard()
+                try:
+                    self._extra = [line for offer in offers for line in await offer.lines(app)]
+                finally:  # another feature's trouble is reported, and the rest is still drawn
+                    self._draw_dashboard()
                 if self._outdated:  # an agent that keeps writing must not keep Home busy
                     await anyio.sleep(max(_RESTING_SECONDS, 2 * (time.monotonic() - started)))
         finally:

@@ -8,7 +8,7 @@ from echoink_tui.tui.intents import FollowLink, OpenNote
 from echoink_tui.tui.reader.reading import Reading
 from tests.support.app import NARROW, WIDE, running_app, screen_text, see, send
 from tests.support.notes import indexed, write_notes
-from tests.support.pointing import place_of
+from tests.support.pointing import click_on, place_of
 from tests.support.turns import until
 
 pytestmark = pytest.mark.anyio
@@ -140,6 +140,16 @@ async def test_a_link_in_an_answer_opens_it(vault):
         await pilot.pause()
         await pilot.click(offset=place_of(app, "Food"))
         await shows(app, "Food.md")
+
+
+async def test_the_chip_of_a_file_that_an_agent_wrote_opens_it(vault, agent):
+    agent.on(
+        "plan", {"write": "Plan.md", "text": "Leave early.\n", "asks": False}, {"say": "Done."}
+    )
+    async with running_app(vault, agent, size=WIDE) as (app, pilot):
+        await send(pilot, "plan")
+        await click_on(pilot, "Plan.md +1")
+        await shows(app, "Plan.md")
 
 
 @pytest.mark.parametrize(
