@@ -1,10 +1,16 @@
 """How lists name a change, on the screen and on the command line alike."""
 
+import time
+
 from echoink_tui.changes.records import WHOLE, Change
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line
 
 LETTERS = {"added": "A", "modified": "M", "deleted": "D", "renamed": "R"}
+
+
+def moment(at: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
 
 
 def name_of(change: Change) -> str:

@@ -1,7 +1,6 @@
 """`echoink changes`: what turns did to the files."""
 
 import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import click
 
 from echoink_tui.changes.history import History
-from echoink_tui.changes.labels import LETTERS, counts_of, name_of, state_of
+from echoink_tui.changes.labels import LETTERS, counts_of, moment, name_of, state_of
 from echoink_tui.changes.patch import unified_diff
 from echoink_tui.changes.records import WHOLE, Change, Record
 from echoink_tui.cli.common import (
@@ -101,8 +100,7 @@ def _described_file(change: Change) -> dict[str, Any]:
 
 
 def _listed(record: Record) -> str:
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(record.at))
-    lines = [f"{record.turn}  {when}  {one_line(record.title)}", *_rows(record.files)]
+    lines = [f"{record.turn}  {moment(record.at)}  {one_line(record.title)}", *_rows(record.files)]
     if record.meanwhile:
         lines += [f"  {_('Changed meanwhile')}", *_rows(record.meanwhile)]
     return "\n".join(lines)

@@ -1,6 +1,5 @@
 """The list of a review's files, or of a note's versions. It paints only the rows in view."""
 
-import time
 from collections.abc import Sequence
 
 from textual import events
@@ -11,7 +10,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.visual import Visual
 
-from echoink_tui.changes.labels import LETTERS, name_of, state_of
+from echoink_tui.changes.labels import LETTERS, moment, name_of, state_of
 from echoink_tui.changes.review import Row
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line
@@ -92,10 +91,6 @@ class FileList(ScrollView, can_focus=False):
             aside,
         )
         return content.stylize_before("bold on $primary 20%") if is_current else content
-
-
-def moment(at: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
 
 
 def _version_name(row: Row) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from echoink_tui.changes.history import History
+from echoink_tui.changes.labels import moment
 from echoink_tui.changes.records import Record
 from echoink_tui.changes.review import Subject
 from echoink_tui.changes.undo import keep, whole_turns
@@ -11,7 +12,6 @@ from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _, ngettext
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.intents import ReviewTurn
-from echoink_tui.tui.review.files import moment
 from echoink_tui.tui.review.pane import ReviewPane
 from echoink_tui.tui.review.session import Review
 from echoink_tui.tui.shell.picker import Item, Picker

@@ -16,6 +16,7 @@ from echoink_tui.tui.review.files import FileList
 from echoink_tui.tui.review.session import Review
 from echoink_tui.tui.shell.segments import Piece, PieceLine, key_piece, piece
 from echoink_tui.workspace.changes import VaultChanges
+from echoink_tui.workspace.notes import Notes
 
 _OF_NOTES = ("bring_back_version",)
 _OF_TURNS = ("keep_hunk", "keep_file", "keep_all", "toggle_whole", "step_turn", "show_history")
@@ -78,10 +79,12 @@ class ReviewPane(Vertical, can_focus=True):
         yield from (self._heading, self._files, self.diff)
 
     def on_mount(self) -> None:
-        changes = app_of(self).workspace.part(VaultChanges)
+        workspace = app_of(self).workspace
         self._subscriptions += [
             self.review.changed.listen(self._show),
-            changes.changed.listen(self.review.record_changed),
+            workspace.part(VaultChanges).changed.listen(self.review.record_changed),
+            # An undo by another process shows only in the files.
+            workspace.part(Notes).changed.listen(lambda _paths: self.review.record_changed()),
         ]
         self._show()
 

@@ -1,10 +1,10 @@
 """Returns a conversation, and the files, to before one of its turns."""
 
+from echoink_tui.changes.labels import moment
 from echoink_tui.changes.undo import revert, whole_turns
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _, ngettext
 from echoink_tui.tui.chat.pane import ChatPane
-from echoink_tui.tui.review.files import moment
 from echoink_tui.tui.review.undoing import inferred_warning, shift
 from echoink_tui.tui.shell.dialog import Confirm
 from echoink_tui.tui.shell.picker import Item, Picker

@@ -1,11 +1,14 @@
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
+import anyio
 import pytest
 
 from echoink_tui.tui.review.intents import ShowNoteHistory
 from tests.changes.support import put, texts, tree
 from tests.support.app import NARROW, WIDE, running_app, screen_text, see, send
+from tests.support.cli import echoink_json
+from tests.support.keyboard import told
 from tests.support.pointing import click_on
 from tests.support.turns import run_turn, until
 from tests.tui.review.conftest import KYOTO, TIDIED
@@ -78,6 +81,32 @@ async def test_keeping_every_change_clears_the_mark_on_the_tab(trip, agent):
         await pilot.press("k")
         await until(lambda: app.tabs.current.mark == "")
     assert kyoto(trip) == TIDIED
+
+
+async def test_home_counts_the_turns_that_wait_and_marks_them_all(trip, agent):
+    async with reviewing(trip, agent) as (app, pilot, _chat):
+        await pilot.press("escape")
+        await click_on(pilot, "Home")
+        await click_on(pilot, "1 turn to review")
+        await see(app, "Mark all as reviewed")
+        await pilot.press("down", "enter")
+        await until(lambda: "to review" not in screen_text(app) and "±" not in screen_text(app))
+
+
+async def test_an_undo_from_the_command_line_shows_in_the_open_review(trip, agent):
+    async with reviewing(trip, agent) as (app, _pilot, _chat):
+        await anyio.to_thread.run_sync(echoink_json, "undo", "--vault", trip)
+        await see(app, "u redo")
+        await until(lambda: app.tabs.current.mark == "")
+
+
+async def test_a_private_note_is_not_quoted(vault, agent):
+    put(vault, {"a.md": "#private pin\n"})
+    agent.on("go", {"write": "a.md", "text": "open\n"})
+    async with reviewing(vault, agent, prompts=["go"]) as (app, pilot, _chat):
+        await pilot.press("c")
+        await told(app, "a.md")
+        assert app.chats.current.composer.draft == ""
 
 
 async def test_a_comment_goes_to_the_composer_with_the_quote(trip, agent):
