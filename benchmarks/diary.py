@@ -3,6 +3,7 @@
 No peer does the same job, so the yardstick is reading the entries' bytes.
 """
 
+import gc
 import os
 import random
 import statistics
@@ -81,6 +82,7 @@ async def on_the_screen(vault, size):
             await pilot.pause()
             print_row(label, time.perf_counter() - wall, cpu_seconds() - cpu)
 
+        gc.freeze()  # as the launcher does
         await pilot.press("alt+j")
         await see(app, "locked")
         await anyio.sleep(2)  # as long as typing it takes

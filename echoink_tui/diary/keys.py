@@ -124,6 +124,6 @@ class Header:
 
 
 def _stretched(passphrase: str, salt: bytes, cost: int) -> Keyring:
-    # Keyboards and input methods spell the same characters in different ways.
-    secret = unicodedata.normalize("NFKC", passphrase).encode(errors="surrogateescape")
+    # Keyboards and input methods spell the same characters in different ways, and add spaces.
+    secret = unicodedata.normalize("NFKC", passphrase).strip().encode(errors="surrogateescape")
     return Keyring([Scrypt(salt, _KEY_BYTES, cost, r=8, p=1).derive(secret)])

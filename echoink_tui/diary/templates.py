@@ -83,7 +83,7 @@ def _built_in(language: str) -> list[Template]:
 
 def _parse(name: str, text: str, *, own: bool = False) -> Template:
     """A first line that is a top heading gives the title."""
-    title, body = name, plain(text).strip()
+    title, body = name, plain("\n".join(text.splitlines())).strip()
     if body.startswith("# "):
         title, _gap, body = body[2:].partition("\n")
     body = f"{body.strip()}\n" if body.strip() else ""

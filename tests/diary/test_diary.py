@@ -59,7 +59,7 @@ def test_a_wrong_passphrase_is_not_an_empty_diary(vault):
 
 def test_the_passphrase_may_be_typed_in_another_unicode_form(vault):
     write(opened(vault, "caf\u00e9 １"), "kept")
-    assert texts(opened(vault, "cafe\u0301 1")) == ["kept"]
+    assert texts(opened(vault, "cafe\u0301 1 ")) == ["kept"]
 
 
 @pytest.mark.parametrize("harm", ["flip", "cut", "empty", "swap", "plain"])

@@ -92,7 +92,7 @@ def test_both_languages_have_every_template_and_the_users_own_shadow_them(diary,
     assert names == [t.name for t in chinese] == ["free", *MOODS, "introvert", "extrovert"]
     assert all(template.title.isascii() is False for template in chinese)
     (vault / OWN_TEMPLATES).mkdir()
-    (vault / OWN_TEMPLATES / "Happy.MD").write_bytes("\ufeff# Mine\r\n\r\n## Why?\r\n".encode())
+    (vault / OWN_TEMPLATES / "Happy.MD").write_bytes("\ufeff# Mine\r\r## Why?\r\n".encode())
     save_template(diary.diary.home, "Dreams", "", "## Last night")
     found = {template.name: template for template in diary.run(Call("templates")).templates}
     assert [*found] == [*names, "dreams"]
