@@ -61,9 +61,8 @@ async def test_a_model_that_tries_to_write_changes_nothing(vault, model, name):
     async with running_app(vault, name) as (app, pilot):
         await paste(pilot, "tidy")
         await pilot.press("alt+e")
-        await until(lambda: model.turns)
-        line = app.query_one("EnhancerLine")
-        await until(lambda: not line.waiting)
+        await until(lambda: app._notifications or app.chats.current.composer.draft != "tidy")
+        assert model.turns, [toast.message for toast in app._notifications]
     assert list(vault.iterdir()) == []
 
 
