@@ -32,6 +32,9 @@ class EarlyScreen:
         modes[_IFLAG] &= ~(termios.ICRNL | termios.IXON)
         modes[-1][termios.VMIN] = 1
         termios.tcsetattr(0, termios.TCSANOW, modes)
+        if self.original_modes[_IFLAG] & termios.ICRNL and select.select([0], [], [], 0)[0]:
+            # Typed before the modes changed, when the terminal still turned Enter into Ctrl+J.
+            self._typed += os.read(0, 65536).replace(b"\n", b"\r")
         os.write(1, (_OPEN + self._composer()).encode())
         _thread.start_new_thread(self._echo, ())
 

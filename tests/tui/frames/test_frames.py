@@ -55,8 +55,8 @@ async def test_the_composer_follows_a_change_of_theme(vault, agent):
         await pilot.press("a", "b")
 
         def colour():
-            row = composer.render_lines(Region(0, 0, 20, 1))[0]
-            return next(segment.style.color for segment in row if "ab" in segment.text)
+            rows = composer.render_lines(composer.outer_size.region)
+            return next(part.style.color for row in rows for part in row if "ab" in part.text)
 
         dark = colour()
         app.theme = "echoink-light"

@@ -43,6 +43,14 @@ def test_a_message_sent_during_launch_is_sent_once_and_a_paste_is_not(vault, age
         assert len(agent.prompts) == 1
 
 
+def test_enter_typed_before_the_process_runs_still_sends(vault, agent):
+    agent.on("first", {"say": "Got it."})
+    with pty_app(vault, "--agent-command", agent.command) as app:
+        app.type("first\rnext")
+        app.see("Got it.")
+        app.until(lambda: app.draft == ["next"])
+
+
 def test_a_shortcut_pressed_during_launch_acts_and_the_terminal_is_restored(vault, agent):
     with pty_app(vault, "--agent-command", agent.command, held=True) as app:
         app.see("│")
