@@ -10,7 +10,9 @@ from fnmatch import fnmatchcase
 from itertools import groupby
 from pathlib import PurePath
 
-_OPERATORS = "();|&`\n"
+_OPERATORS = "();|&`\n<>"
+_REDIRECTION = re.compile(r"&?[<>]+[&|]?")
+_OPEN_TO_ALL = re.compile(r"[0-7]*777|(?:a|[ugo]{3})[+=][rwx]{3}")
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish", "eval", "su", "ssh", "watch"}
 _WRAPPERS = _SHELLS | {
     *("sudo", "doas", "env", "xargs", "find", "nohup", "time", "timeout", "nice", "setsid"),
@@ -25,11 +27,11 @@ _DEEPEST = 5
 
 def blocking_rule(command: str, rules: Iterable[str]) -> str | None:
     """The first rule that some part of `command` matches."""
-    calls = [(PurePath(call[0]).name, _arguments(call[1:])) for call in _calls(command, 0)]
+    calls = [(PurePath(call[0]).name.lower(), _arguments(call[1:])) for call in _calls(command, 0)]
     for rule in filter(str.strip, rules):
         program, *wanted = rule.split()
         for name, arguments in calls:
-            if fnmatchcase(name, program) and all(
+            if fnmatchcase(name, program.lower()) and all(
                 any(fnmatchcase(argument, pattern) for argument in arguments)
                 for pattern in _arguments(wanted)
             ):
@@ -42,17 +44,21 @@ def _calls(line: str, depth: int) -> Iterator[list[str]]:
         return
     for match in _SUBSTITUTION.finditer(line):
         yield from _calls(match[1] or match[2] or "", depth + 1)
-    for is_operator, group in groupby(_words(line), lambda word: not word.strip(_OPERATORS)):
+    for is_operator, group in groupby(_words(line), _ends_a_command):
         if is_operator:
             continue
         words = list(group)
         yield words
         first = PurePath(words[0]).name
-        if first in _WRAPPERS or "=" in words[0]:
+        if first in _WRAPPERS or "=" in words[0] or any(map(_REDIRECTION.fullmatch, words[:2])):
             yield from (words[start:] for start in range(1, min(len(words), 64)))
             if _SHELLS & {PurePath(word).name for word in words}:
                 for word in words:
                     yield from _calls(word, depth + 1) if " " in word else ()
+
+
+def _ends_a_command(word: str) -> bool:
+    return not word.strip(_OPERATORS) and not _REDIRECTION.fullmatch(word)
 
 
 def _words(line: str) -> list[str]:
@@ -65,11 +71,13 @@ def _words(line: str) -> list[str]:
 
 
 def _arguments(words: list[str]) -> set[str]:
-    """With `-Rf`, `-f -r` and `--recur --force` all as `-r` and `-f`."""
+    """With `-Rf`, `-f -r` and `--recur --force` all as `-r` and `-f`, and `a+rwx` as `777`."""
     arguments: set[str] = set()
     for word in words:
         if re.fullmatch(r"-[A-Za-z]+", word):
             arguments.update(f"-{flag}" for flag in word[1:].replace("R", "r"))
+        elif _OPEN_TO_ALL.fullmatch(word):
+            arguments.update([word, "777"])
         elif word not in _HARMLESS:
             shorts = (s for long, s in _LONG_FLAGS.items() if long.startswith(word))
             arguments.add(next(shorts, word) if len(word) > 2 else word)

@@ -18,7 +18,7 @@ class ChatSettings(Section):
     system_prompt: str = setting("", N_("Instructions for every agent, in every conversation."))
     working_folder: str = setting("", N_("Where agents work by default. Empty: the vault."))
     blocked_commands: tuple[str, ...] = setting(
-        ("rm -r -f", "chmod *777", "chmod a+rwx", "mkfs*", "dd of=/dev/*"),
+        ("rm -r -f", "chmod 777", "mkfs*", "dd of=/dev/*"),
         N_("Commands that are denied at every level: a program and arguments, with * as wildcard."),
     )
     attachment_characters: int = setting(60_000, N_("How much text may be attached to one turn."))

@@ -176,7 +176,7 @@ class EchoInkApp(App[None]):
             await self.keys.take(event)
         else:
             await super().on_event(event)
-            if isinstance(event, events.Key):
+            if isinstance(event, events.Key | events.Paste):
                 await self.keys.came_back(event)
 
     async def deliver(self, event: events.Event) -> None:

@@ -20,7 +20,7 @@ from tests.tui.launch.pty_app import pty_app
 def test_the_turn_the_queue_and_the_draft_come_back_after_a_kill(vault, agent):
     agent.on("long job", {"say": "Half an answer"}, {"wait": "never"})
     with pty_app(vault, "--agent-command", agent.command) as app:
-        app.see("┃")
+        app.see("│")
         app.type("long job\r")
         app.see("Half an answer")
         app.type("queued 苍鹭\r")
@@ -41,7 +41,7 @@ def test_the_turn_the_queue_and_the_draft_come_back_after_a_kill(vault, agent):
 def test_a_dropped_connection_allows_nothing_and_leaves_nothing_running(vault, agent):
     agent.on("write", {"write": "a.md", "text": "x"})
     with pty_app(vault, "--agent-command", agent.command) as app:
-        app.see("┃")
+        app.see("│")
         app.type("write\r")
         app.see("allow once")
         started = psutil.Process(app.process.pid).children(recursive=True)

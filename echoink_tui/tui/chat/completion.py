@@ -50,15 +50,22 @@ class CompletionList(Widget):
         elif self._shown_for:
             self._show("", [])
 
+    def look_again(self) -> None:
+        """What there is to complete has changed, as it does while a vault is first indexed."""
+        if self._shown_for.startswith("@") and not self._index:
+            app_of(self).attempt(self._update, even_if_shown=True)
+
     def dismiss(self) -> None:
         self._dismissed = self._typed()
         self._show("", [])
 
     async def take_key(self, key: str) -> bool:
         """Whether the list used the key."""
-        if key not in ("up", "down", "tab", "enter", "escape") or not self.suggestions:
+        if self._typed() != self._dismissed:
+            self._dismissed = ""
+        if key not in ("up", "down", "tab", "enter", "escape") or self._typed() == self._dismissed:
             return False
-        await self._update()
+        await self._update()  # in a burst of keys the list lags behind the text
         if not self.suggestions:
             return False
         if key == "escape":
@@ -100,9 +107,9 @@ class CompletionList(Widget):
         match = self.TRIGGER.search(self._before_cursor()[-200:])
         return match[0] if match else ""
 
-    async def _update(self) -> None:
+    async def _update(self, *, even_if_shown: bool = False) -> None:
         typed = self._typed()
-        if typed != self._shown_for:
+        if even_if_shown or typed != self._shown_for:
             found = await self._suggest(typed[0], typed[1:]) if typed else []
             if typed == self._typed() and not self._dismissed:
                 self._show(typed, found)

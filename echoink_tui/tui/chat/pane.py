@@ -99,6 +99,7 @@ class ChatPane(Vertical):
 
     def on_unmount(self) -> None:
         self._subscriptions.end()
+        self.save_draft()
 
     def take_focus(self) -> None:
         self.screen.set_focus(self.composer, scroll_visible=False)

@@ -51,7 +51,7 @@ class QuestionPanel(Vertical, can_focus=True):
         )
 
     def action_answer(self) -> None:
-        self._pane.echoink.attempt(self._fill_in)
+        self._pane.echoink.keys.attempt_first(self._fill_in)
 
     def action_decline(self) -> None:
         self._pane.conversation.answer(self.asked.id, None)

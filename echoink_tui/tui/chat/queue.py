@@ -108,7 +108,7 @@ class QueuePanel(Widget, can_focus=True):
 
     def action_edit(self) -> None:
         if item := self._chosen:
-            self._pane.echoink.attempt(self._edit, item)
+            self._pane.echoink.keys.attempt_first(self._edit, item)
 
     def action_leave(self) -> None:
         self._pane.take_focus()

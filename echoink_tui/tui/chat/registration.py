@@ -58,7 +58,7 @@ def register(registry: Registry) -> None:
     registry.handle(intents.Compose, acting.compose)
     registry.handle(intents.Attach, acting.attach)
     registry.handle(intents.NoteShown, acting.offer_note)
-    registry.on_start.append(notices.watch)
+    registry.on_start += [notices.watch, suggestions.follow_the_vault]
 
 
 def _on_pane(

@@ -51,7 +51,9 @@ class Sending:
         """Empties the composer at once. If the message cannot go, it comes back."""
         if text.strip():
             self._pane.composer.draft = ""
-            self._pane.echoink.attempt(self._submit, text, mode)
+            app = self._pane.echoink
+            is_command = mode != "message" or split_command(text)
+            (app.keys.attempt_first if is_command else app.attempt)(self._submit, text, mode)
 
     async def send(self, text: str) -> None:
         """Send text that is not the draft, leaving the draft and its attachments alone."""
@@ -95,12 +97,12 @@ class Sending:
         if mode == "shell":
             from echoink_tui.tui.chat.shell_output import run_in_shell
 
-            pane.echoink.attempt(run_in_shell, pane, text[1:].strip())
+            pane.echoink.keys.attempt_first(run_in_shell, pane, text[1:].strip())
             return True
         if mode == "instruction":
             from echoink_tui.tui.chat.instruction import add_instruction
 
-            pane.echoink.attempt(add_instruction, pane, text[1:].strip())
+            pane.echoink.keys.attempt_first(add_instruction, pane, text[1:].strip())
             return True
         if self._ran_on_screen(text):
             return True
@@ -136,7 +138,7 @@ class Sending:
         name, rest = split_command(text) or ("", "")
         for command in self.screen_commands():
             if name in (command.name, *command.aliases):
-                self._pane.echoink.attempt(command.run, self._pane, rest)
+                self._pane.echoink.keys.attempt_first(command.run, self._pane, rest)
                 return True
         return False
 

@@ -8,11 +8,22 @@ from pathlib import Path
 import anyio
 
 from echoink_tui.i18n import _
+from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.chat.pane import ChatPane
 from echoink_tui.tui.registry import Suggestion
 
 _SHOWN = 24
 _WALKED_FILES = 5_000
+
+
+def follow_the_vault(app: EchoInkApp) -> None:
+    from echoink_tui.workspace.notes import Notes
+
+    def look_again(*_changes: object) -> None:
+        if app.is_running and (pane := app.chats.current):
+            pane.completions.look_again()
+
+    app.workspace.part(Notes).changed.listen(look_again)
 
 
 async def commands(pane: ChatPane, typed: str) -> Sequence[Suggestion]:

@@ -148,6 +148,8 @@ class ChatTabs:
     async def _close(self, conversation: Conversation) -> None:
         from echoink_tui.tui.shell.dialog import Confirm
 
+        for pane in self._app.screen_stack[0].query(ChatPane):
+            pane.save_draft()  # the last keys may not have been reported yet
         setup = conversation.setup
         has_unsent = bool(setup.text.strip() or conversation.queue.items)
         is_kept = conversation.is_saved and bool(conversation.turns or conversation.has_earlier)

@@ -124,7 +124,7 @@ class HistoryScreen(Picker[Entry]):
 
     def action_more(self) -> None:
         if (item := self.highlighted) and isinstance(item.value, Hit):
-            app_of(self).attempt(self._act_on, item.value)
+            app_of(self).keys.attempt_first(self._act_on, item.value)
 
     def _list_names(self) -> list[str]:
         names = [_("Conversations"), _("Archived")]

@@ -82,7 +82,7 @@ class SettingsScreen(Picker[SettingField]):
 
     def choose(self) -> None:
         if item := self.highlighted:
-            app_of(self).attempt(self._change, item.value)
+            app_of(self).keys.attempt_first(self._change, item.value)
 
     def action_reset(self) -> None:
         if item := self.highlighted:

@@ -1,9 +1,8 @@
 """Routes a key to the action that the registry, or the user's settings, bind to it."""
 
 import re
-from collections.abc import Iterator
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, ParamSpec
 
 import anyio
 from textual import events
@@ -12,18 +11,18 @@ from textual.widgets import TextArea
 
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
-from echoink_tui.tui.registry import Action
-from echoink_tui.tui.shell.type_ahead import TypeAhead
+from echoink_tui.tui.registry import Action, Done
+from echoink_tui.tui.shell.type_ahead import TypeAhead, Typed
 
 if TYPE_CHECKING:
     from echoink_tui.tui.app import EchoInkApp
+
+P = ParamSpec("P")
 
 _VIM = {"h": "left", "j": "down", "k": "up", "l": "right", "g": "home", "G": "end"}
 _NAMES = {"escape": "esc", "pageup": "pgup", "pagedown": "pgdn", "delete": "del"}
 _CHORD = re.compile(r"(?:ctrl|alt)\+[a-ik-z]|f\d+|shift\+tab")
 _RETRY_SECONDS = 0.002
-# How long the keys after one are kept back at most.
-_KEY_SECONDS = _TASK_SECONDS = 1.0
 
 
 class Keys:
@@ -67,30 +66,33 @@ class Keys:
         bindings = app.active_bindings.items()
         return {k: b for k, b in bindings if b.node not in (app, app.screen_stack[0]) and b.enabled}
 
-    async def take(self, event: events.Key | events.Paste) -> None:
+    async def take(self, event: Typed) -> None:
         """Every key and paste from the terminal comes here, and goes on in the same order."""
+        if isinstance(event, events.Key) and event.key.startswith("alt+") and event.character:
+            event = events.Key(event.key, None)  # else it would be typed as its letter
         self._ahead.held.append(event)
         await self._pass_on()
 
-    async def came_back(self, event: events.Key) -> None:
-        """A key has bubbled up to the app, which has run the binding for it."""
+    async def came_back(self, event: Typed) -> None:
+        """It has bubbled up to the app, which has run the binding for it, if there is one."""
         event.stop()
         await self._pass_on()
 
     async def _pass_on(self) -> None:
         app, ahead = self._app, self._ahead
         while ahead.held and not ahead.is_waiting:
-            if not app.loaded.is_set() and self._needs_the_registry(ahead.held[0]):
-                break
-            event = ahead.held.popleft()
-            if isinstance(event, events.Paste):
+            event = ahead.held[0]
+            if isinstance(event, events.Paste) or self._is_text(event):
+                ahead.held.popleft()
                 await app.deliver(event)
-            elif key := self._route(event):
-                is_text = self._is_text(key)
-                await app.deliver(key)
-                if key.is_forwarded and not is_text:
-                    # A binding runs only once its key has bubbled up through every queue.
-                    ahead.wait_for(partial(getattr, key, "_stop_propagation"), _KEY_SECONDS)
+                ahead.text_sent(event)
+            elif ahead.is_text_on_its_way or self._needs_the_registry(event):
+                break
+            else:
+                ahead.held.popleft()
+                if key := self._route(event):
+                    await app.deliver(key)
+                    ahead.key_sent(key)
         if ahead.held and not self._will_retry:
             self._will_retry = True
             app.set_timer(_RETRY_SECONDS, self._retry)
@@ -105,16 +107,14 @@ class Keys:
             event.is_printable and focused and focused.check_consume_key(event.key, event.character)
         )
 
-    def _needs_the_registry(self, event: events.Event) -> bool:
-        key = event.key if isinstance(event, events.Key) else ""
-        return bool(_CHORD.fullmatch(key)) and key not in self.of_focused()
+    def _needs_the_registry(self, event: events.Key) -> bool:
+        is_early = not self._app.loaded.is_set() and _CHORD.fullmatch(event.key)
+        return bool(is_early) and event.key not in self.of_focused()
 
     def _route(self, event: events.Key) -> events.Key | None:
         """The event that Textual should go on with, if any."""
         app = self._app
-        if event.key.startswith("alt+") and event.character:
-            event = events.Key(event.key, None)  # else it would be typed as its letter
-        if self._is_text(event) or not app.loaded.is_set():
+        if not app.loaded.is_set():
             return event
         if app.look.vim_keys and event.key in _VIM and not isinstance(app.focused, TextArea):
             return event if event.key in self.of_focused() else events.Key(_VIM[event.key], None)
@@ -125,13 +125,15 @@ class Keys:
         action = next((a for a in bound if a.when is None or a.when(app)), None)
         if action is None or event.key in self.of_focused():
             return event
-        if done := app.start_work(action.run, app):
-            self.wait_for_task(done)
+        self.attempt_first(action.run, app)
         return None
+
+    def attempt_first(self, work: Callable[P, Done], *args: P.args, **kwargs: P.kwargs) -> None:
+        """`attempt` work that may move the focus, before any later key is passed on."""
+        if done := self._app.start_work(work, *args, **kwargs):
+            self.wait_for_task(done)
 
     def wait_for_task(self, done: anyio.Event) -> None:
         """Keep keys back until a task has ended, or has opened a dialog that can take them."""
         app, before = self._app, [*self._app.screen_stack]
-        self._ahead.wait_for(
-            lambda: done.is_set() or (app.screen not in before and app.focused), _TASK_SECONDS
-        )
+        self._ahead.wait_for(lambda: done.is_set() or (app.screen not in before and app.focused))
