@@ -45,6 +45,8 @@ def diff_lines(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Edit]:
     their own earlier selves and makes the time near linear.
     """
     whole = _trimmed(old, new, Edit(0, len(old), 0, len(new)))
+    if not (old and new):
+        return [whole] if old or new else []
     edits: list[Edit] = []
     old_at, new_at = whole.old_start, whole.new_start
     for old_next, new_next in [*_anchors(old, new, whole), (whole.old_end, whole.new_end)]:

@@ -9,9 +9,9 @@ import os
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from echoink_tui.changes.entries import Entry, digest, read_entry
 from echoink_tui.store.home import VaultHome
@@ -21,8 +21,7 @@ _FORMAT = 1
 _PARALLEL_FLUSHES = 32
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(NamedTuple):
     path: str
     expects: str
     """The `fingerprint` of what is at the path when its turn comes."""
@@ -82,7 +81,7 @@ class Journal:
             # Relative, so that a vault which is moved after the crash is still mended.
             "root": "." if root == home.root else str(root),
             "receipt": receipt and str(receipt),
-            "steps": [asdict(step) for step in steps],
+            "steps": [step._asdict() for step in steps],
         }
         file.write_text(json.dumps(stored))
         return cls(file, root, steps, receipt)

@@ -73,12 +73,18 @@ def write_text(home: VaultHome, path: str, text: str, *, seen: bytes | None) -> 
 
 
 def write_files(
-    home: VaultHome, writes: Sequence[Write], root: Path | None = None, receipt: Path | None = None
+    home: VaultHome,
+    writes: Sequence[Write],
+    root: Path | None = None,
+    receipt: Path | None = None,
+    *,
+    as_agent: bool = False,
 ) -> None:
     """Write all or none. Missing folders are made; a folder is removed only when it is empty.
 
     Paths are relative to `root`, by default the vault. The file `receipt` comes to exist if
     and only if the write takes effect, which tells a caller that crashed what happened.
+    Unless it is made `as_agent`, no running turn is held to account for it.
     """
     root = root or home.root
     with write_lock(home), _explaining_errors():
@@ -91,7 +97,8 @@ def write_files(
                 _stage(scratch, new)
             flush(scratch for scratch, new in staged if not stat.S_ISLNK(new.mode))
             _plan(root, writes)  # staging takes time, in which someone may have saved
-            note_own_write(home, ((str(root / step.path), new) for step, new in planned))
+            if not as_agent:
+                note_own_write(home, ((str(root / step.path), new) for step, new in planned))
             journal.commit()
         finally:
             journal.settle()

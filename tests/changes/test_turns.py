@@ -83,6 +83,17 @@ async def test_what_changes_around_a_denied_command_is_not_the_turns(vault, agen
     assert chat.turns[-1].files == ()
 
 
+async def test_an_edit_of_the_built_in_agent_is_its_turns(vault):
+    put(vault, {"Tea.md": "# Tea\n"})
+    async with chatting(vault, "builtin", permission="edit") as (workspace, chat):
+        turn = await run_turn(chat, "Add to [[Tea]]: - Sencha")
+        assert summary((await record_of(workspace, turn)).changes) == {
+            "Tea.md": ("modified", "named")
+        }
+        await undo(workspace, turn)
+    assert texts(vault) == {"Tea.md": "# Tea\n"}
+
+
 async def test_a_save_in_our_editor_during_a_command_is_the_users(vault, agent, tmp_path):
     gate = tmp_path / "gate"
     agent.on("go", {"shell": f"echo a > agent.md; until [ -e {gate} ]; do sleep 0.01; done"})

@@ -80,8 +80,8 @@ class Turn:
 
     def write(self, path: str, text: str, *, seen: bytes | None) -> bool:
         """Show the change, and make it if the user agrees. `seen` is the file as last read."""
-        from echoink_tui.changes.text import as_text
-        from echoink_tui.changes.writing import write_text
+        from echoink_tui.changes.text import as_bytes, as_text
+        from echoink_tui.changes.writing import Write, write_files
 
         if self.session.read_only:
             return False
@@ -96,7 +96,7 @@ class Turn:
             if not self.is_allowed(call):
                 call["status"] = "failed"
                 return False
-            write_text(vault.home, path, text, seen=seen)
+            write_files(vault.home, [Write(path, as_bytes(text, like=seen), seen)], as_agent=True)
         return True
 
     def is_allowed(self, call: dict[str, Any]) -> bool:
