@@ -10,6 +10,7 @@ from itertools import accumulate, islice
 from echoink_tui.vault.links import Span
 from echoink_tui.vault.properties import body_start
 
+BLANK = "\u200b"
 SUBSTANCE = 5
 """The words that a quote needs to be evidence."""
 
@@ -44,7 +45,7 @@ def words_in(text: str) -> float:
 
 def without_markup(text: str) -> str:
     """Of the same length, so that offsets still hold."""
-    return _MARKUP.sub(lambda found: "\u200b" * len(found[0]), text)
+    return _MARKUP.sub(lambda found: BLANK * len(found[0]), text)
 
 
 def essence(quote: str) -> str:
@@ -63,7 +64,7 @@ class SourceText:
 
     def has_substance(self, span: Span) -> bool:
         """A title is no evidence of having read, nor are a few words, unless they are all."""
-        words = words_in(self._bare[span[0] : span[1]])
+        words = words_in(self.bare[span[0] : span[1]])
         if words >= SUBSTANCE and self._is_running_text(span):
             return True
         if len(self.text) - self._body > _CHUNK:
@@ -80,14 +81,15 @@ class SourceText:
         return body_start(self.text)
 
     @cached_property
-    def _bare(self) -> str:
+    def bare(self) -> str:
+        """With `BLANK` in place of markup."""
         return without_markup(self.text)
 
     @cached_property
     def _index(self) -> tuple[str, list[int]]:
         """The squeezed text, and where in it each chunk of the original begins."""
-        starts = range(0, len(self._bare), _CHUNK)
-        chunks = [_squeezed(self._bare[start : start + _CHUNK]) for start in starts]
+        starts = range(0, len(self.bare), _CHUNK)
+        chunks = [_squeezed(self.bare[start : start + _CHUNK]) for start in starts]
         return "".join(chunks), [0, *accumulate(map(len, chunks))]
 
     def _spans(self, wanted: str) -> Iterator[Span]:
@@ -95,7 +97,7 @@ class SourceText:
         at = squeezed.find(wanted) if wanted else -1
         while at >= 0:
             start, end = self._offset(at + 1) - 1, self._offset(at + len(wanted))
-            whole = len(_squeezed(self._bare[start:end])) == len(wanted)
+            whole = len(_squeezed(self.bare[start:end])) == len(wanted)
             if whole and not self._cuts_a_word(start) and not self._cuts_a_word(end):
                 yield start, end
             at = squeezed.find(wanted, at + 1)
@@ -108,12 +110,12 @@ class SourceText:
         return base + bisect_left(
             range(_CHUNK + 1),
             length - starts[chunk],
-            key=lambda size: len(_squeezed(self._bare[base : base + size])),
+            key=lambda size: len(_squeezed(self.bare[base : base + size])),
         )
 
     def _cuts_a_word(self, at: int) -> bool:
         """`safe` is not in `unsafe`, nor `5 mg` in `2.5 mg`, nor `can` in `can't`."""
-        text = self._bare
+        text = self.bare
         if at == 0:
             return False
         if text[at - 1].isalpha() and text[at : at + 2] in ("'t", "’t"):

@@ -8,9 +8,9 @@ from echoink_tui.store.home import VaultHome
 from echoink_tui.writing.paths import folder_for_new_note, taken, typed_path
 
 
-def free_note_path(home: VaultHome, title: str) -> str:
-    """Where Obsidian would put a new note of that name, with a number if it is taken."""
-    stem = folder_for_new_note(home, "") + safe_name(title)
+def free_note_path(home: VaultHome, title: str, folder: str = "") -> str:
+    """By default where Obsidian would put a new note, with a number if the name is taken."""
+    stem = (folder or folder_for_new_note(home, "")) + safe_name(title)
     paths = (f"{stem} {number}.md" if number > 1 else f"{stem}.md" for number in count(1))
     return next(path for path in paths if not (home.root / path).exists())
 

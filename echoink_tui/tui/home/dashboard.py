@@ -21,7 +21,7 @@ from echoink_tui.tui.registry import Done
 from echoink_tui.tui.shell.segments import Piece, piece, width_of
 from echoink_tui.vault.activity import Activity, Edit
 from echoink_tui.vault.cards import CardQuery, Group
-from echoink_tui.vault.health import Health
+from echoink_tui.vault.health import Health, Part
 from echoink_tui.vault.history import heatmap, streak
 from echoink_tui.vault.names import name_of
 
@@ -31,6 +31,22 @@ _GRADES = {
     "bad": (N_("bad"), "$text-error"),
 }
 _WIDE = 56
+
+
+def verdict_piece(app: EchoInkApp, health: Health) -> Piece:
+    grade, colour = _GRADES[health.grade]
+    everything = partial(lists.show_findings, app, health.headline, health.findings)
+    return piece(f"{health.score} · {_(grade)}", f"bold {colour}", everything)
+
+
+def reason_line(app: EchoInkApp, part: Part, width: int) -> Line:
+    show = partial(lists.show_findings, app, part.label, part.findings)
+    points = f"−{part.points}" if part.points else ""
+    figures = [
+        piece(f"{len(part.findings):,}", "bold", show),
+        piece(f"{points:>5}", "$text-error" if part.critical else "$text-muted"),
+    ]
+    return spread(piece(part.label, "", show), figures, width, "·")
 
 
 class _Tile(NamedTuple):
@@ -118,20 +134,11 @@ class Dashboard:
     def _health(self) -> Iterator[Line]:
         if not (health := self.health):
             return
-        grade, colour = _GRADES[health.grade]
-        everything = partial(lists.show_findings, self.app, health.headline, health.findings)
-        verdict = piece(f"{health.score} · {_(grade)}", f"bold {colour}", everything)
-        yield spread(piece(_("Health"), "bold", everything), [verdict], self.width)
+        verdict, colour = verdict_piece(self.app, health), _GRADES[health.grade][1]
+        yield spread(piece(_("Health"), "bold", verdict.on_click), [verdict], self.width)
         full = self.width * health.score // 100
         yield [piece("━" * full, colour), piece("─" * (self.width - full), RULE)]
-        for part in health.parts:
-            show = partial(lists.show_findings, self.app, part.label, part.findings)
-            points = f"−{part.points}" if part.points else ""
-            figures = [
-                piece(f"{len(part.findings):,}", "bold", show),
-                piece(f"{points:>5}", "$text-error" if part.critical else "$text-muted"),
-            ]
-            yield spread(piece(part.label, "", show), figures, self.width, "·")
+        yield from (reason_line(self.app, part, self.width) for part in health.parts)
 
     def _calendar(self) -> Iterator[Line]:
         days = self.query.days

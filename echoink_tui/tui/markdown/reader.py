@@ -27,6 +27,8 @@ class MarkdownView(LinkedView):
     @dataclass
     class LinkFollowed(Message):
         link: Link
+        line: int
+        """Of the file; 0 in the header or footer."""
 
     def __init__(
         self,
@@ -78,11 +80,7 @@ class MarkdownView(LinkedView):
         ends = [unpack(end.y) for end in self.text_selection or () if end]
         if [end.section for end in ends] != [_BODY, _BODY]:
             return 0, 0
-        first, last = (
-            self._first_line + self._body.chunks[position.block].start.line + max(line.source, 0)
-            for position, line in (next(self.document.rows_from(end)) for end in ends)
-        )
-        return first, last
+        return self._line_at(ends[0]), self._line_at(ends[1])
 
     def scroll_to_line(self, line: int, highlight: bool = True) -> None:
         """Show a line of the file, counted from 1. With no highlight it goes to the very top."""
@@ -118,7 +116,12 @@ class MarkdownView(LinkedView):
             self.scroll_to_line(*self._wanted_line)
 
     def follow(self, position: Position, link: Link) -> None:
-        self.post_message(self.LinkFollowed(link))
+        line = self._line_at(position) if position.section == _BODY else 0
+        self.post_message(self.LinkFollowed(link, line))
+
+    def _line_at(self, position: Position) -> int:
+        found, line = next(self.document.rows_from(position))
+        return self._first_line + self._body.chunks[found.block].start.line + max(line.source, 0)
 
     def _options(self, outer: tuple[str, ...]) -> Options:
         embed = partial(self._embedded, outer) if self._read_embedded else None

@@ -1,6 +1,6 @@
 """What other features can add to the reader."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -16,3 +16,10 @@ class FileViewer:
 
     applies: Callable[[str], bool]
     run: Callable[["EchoInkApp", str], Done]
+
+
+@dataclass(frozen=True)
+class LinkFollower:
+    """For `registry.offer`: gets a note, a link's line and its file; says if it followed it."""
+
+    follow: Callable[["EchoInkApp", str, int, str], Awaitable[bool]]

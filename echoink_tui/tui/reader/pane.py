@@ -96,7 +96,8 @@ class ReaderPane(Container):
         if event.link.kind == "tag":
             app.request(SearchNotes(f"tag:{target} "))
         elif path := self.page.destinations.get(target):
-            app.attempt(self._reading.open, path, anchor=split_target(target)[1])
+            anchor = split_target(target)[1]
+            app.attempt(self._reading.open_link, self.page.path, event.line, path, anchor)
         else:
             app.attempt(self._reading.follow, target, self.page.path)
 

@@ -6,7 +6,7 @@ import anyio
 
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.intents import Attach, NoteShown
-from echoink_tui.tui.reader.offers import FileViewer
+from echoink_tui.tui.reader.offers import FileViewer, LinkFollower
 from echoink_tui.workspace.notes import Notes
 
 if TYPE_CHECKING:
@@ -60,6 +60,12 @@ class Reading:
                 self.behind, self.ahead = [*self.behind[-_REMEMBERED:], before], []
             pane = await self._show(page)
             pane.go_to(line, anchor)
+
+    async def open_link(self, source: str, line: int, path: str, anchor: str) -> None:
+        for follower in self._app.registry.offered(LinkFollower):
+            if line and await follower.follow(self._app, source, line, path):
+                return
+        await self.open(path, anchor=anchor)
 
     async def follow(self, target: str, source: str = "") -> None:
         from echoink_tui.tui.reader.outside import open_url

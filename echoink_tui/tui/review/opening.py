@@ -12,6 +12,7 @@ from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _, ngettext
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.intents import ReviewTurn
+from echoink_tui.tui.review.intents import TurnReviewer
 from echoink_tui.tui.review.pane import ReviewPane
 from echoink_tui.tui.review.session import Review
 from echoink_tui.tui.shell.picker import Item, Picker
@@ -41,19 +42,15 @@ async def toggle(app: EchoInkApp) -> None:
         return app.request(ReviewTurn(conversation.id, last.id))
     turns = await changes.call(lambda history: history.ledger.turns_of(conversation.id))
     return await (
-        open_review(app, Subject(conversation.id, turns[-1])) if turns else pick_record(app)
+        review_turn(app, ReviewTurn(conversation.id, turns[-1])) if turns else pick_record(app)
     )
 
 
 async def review_turn(app: EchoInkApp, intent: ReviewTurn) -> None:
-    conversation = app.workspace.conversations.live.get(intent.conversation_id)
-    turns = conversation.turns if conversation else ()
-    is_held = any(t.id == intent.turn_id and t.end and t.end.outcome == "held" for t in turns)
-    changes = app.workspace.part(VaultChanges)
-    # A held run has written nothing yet; the feature that holds it shows it.
-    record = await changes.call(lambda history: history.ledger.get(intent.turn_id))
-    if record or not is_held:
-        await open_review(app, Subject(intent.conversation_id, intent.turn_id))
+    for reviewer in app.registry.offered(TurnReviewer):
+        if await reviewer.show(app, intent.conversation_id, intent.turn_id):
+            return
+    await open_review(app, Subject(intent.conversation_id, intent.turn_id))
 
 
 async def pick_record(app: EchoInkApp) -> None:

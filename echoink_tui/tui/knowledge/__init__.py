@@ -1,0 +1,1 @@
+"""The Knowledge tab: its channel, health panel, sources and review of claims."""
