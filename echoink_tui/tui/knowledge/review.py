@@ -12,6 +12,7 @@ from textual.containers import Vertical, VerticalScroll
 from textual.geometry import Region
 
 from echoink_tui.changes.history import History
+from echoink_tui.changes.labels import moment
 from echoink_tui.changes.merge import Side
 from echoink_tui.changes.review import Subject
 from echoink_tui.changes.text import as_text
@@ -30,7 +31,6 @@ from echoink_tui.tui.home.arranging import Line, spread
 from echoink_tui.tui.home.board import Board
 from echoink_tui.tui.knowledge.exhibits import Exhibits
 from echoink_tui.tui.knowledge.passages import show_passage
-from echoink_tui.tui.review.files import moment
 from echoink_tui.tui.review.opening import open_review
 from echoink_tui.tui.shell.dialog import Confirm
 from echoink_tui.tui.shell.picker import Item, Picker
