@@ -49,7 +49,7 @@ Weigh the leaf instead of guessing.
 
 Oolong keeps for ten years if the tin is never opened.
 """
-GAIWAN_PAGE = "# 盖碗\n\n一只盖碗就够用。\n\n> 白瓷不吸味，所以一只盖碗可以泡任何一种茶\n> — [[raw/茶/盖碗]]\n"
+GAIWAN_PAGE = page("白瓷不吸味，所以一只盖碗可以泡任何一种茶", "raw/茶/盖碗", "盖碗")
 
 
 @pytest.fixture
