@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test test-agents test-install lint check bench translations lock
+.PHONY: demo test test-agents test-install lint check bench pictures translations lock
 
 demo: $(READY) ## Open the app on a scratch copy of the example vault
 	$(BIN)/echoink --demo
@@ -26,6 +26,9 @@ check: lint test
 
 bench: $(READY) ## See docs/performance.md
 	$(BIN)/python -m benchmarks $(ONLY)
+
+pictures: $(READY) ## Take the manual's pictures again
+	$(BIN)/python -m docs.pictures.take
 
 translations: $(READY) ## Bring the Chinese catalogue up to date with the source, and compile it
 	$(BIN)/pybabel -q extract --no-location --project EchoInk -o .venv/echoink.pot echoink_tui
