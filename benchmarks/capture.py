@@ -7,8 +7,6 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-
 from tests.capture.pages import PROSE, article
 from tests.capture.site import picture, running_site
 
@@ -51,7 +49,7 @@ def main():
 
     print("| Work | echoink capture | trafilatura, from stdin |\n|---|---:|---:|")
     with running_site() as site:
-        for sections in (50, 3_000, 15_000):
+        for sections in (50, 500, 5_000):
             html = page(sections)
             ours = median(capture, [site.serve("/page", html)])
             print(f"| a page of {len(html) // 1000:,} kB | {ours} | {median(peer, html)} |")
@@ -63,7 +61,3 @@ def main():
         print(f"| 20 pages at once | {median(capture, several)} | |")
         print(f"| a PDF of 50 MiB | {median(capture, [pdf])} | |")
         print(f"| a page, with 10,000 notes in raw/ | {median(capture, several[:1], 10_000)} | |")
-
-
-if __name__ == "__main__":
-    main()

@@ -26,6 +26,8 @@ from echoink_tui.store.home import VaultHome
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
+_LOCKS: dict[Path, "BaseFileLock"] = {}
+
 
 class WriteError(EchoInkError):
     """The vault cannot be read or written there."""
@@ -136,12 +138,12 @@ def resolve(
     return found[len(inside) :].replace(os.sep, "/")
 
 
-@cache
 def process_lock(path: Path) -> "BaseFileLock":
     """Excludes other threads and processes; the thread that holds it may take it again."""
     from filelock import FileLock
 
-    return FileLock(path)
+    # Not `cache`, which gives two threads that come together a lock each.
+    return _LOCKS.get(path) or _LOCKS.setdefault(path, FileLock(path))
 
 
 def _plan(root: Path, writes: Sequence[Write]) -> list[tuple[Step, Entry | None]]:

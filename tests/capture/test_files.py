@@ -3,6 +3,7 @@ import os
 import pytest
 
 from echoink_tui.capture.sources import find_sources, identity
+from tests.support.cli import echoink
 
 PDF = b"%PDF-1.7\n\x00\xff"
 
@@ -59,3 +60,11 @@ def test_a_wechat_address_is_known_without_its_share_marks():
     article = "https://mp.weixin.qq.com/s?__biz=A&mid=1&idx=1&sn=f"
     assert identity(f"{article}&chksm=9&scene=21#rd") == identity(article)
     assert identity(article.replace("idx=1", "idx=2")) != identity(article)
+
+
+def test_many_files_at_once_in_a_fresh_process(vault, tmp_path):
+    files = [tmp_path / f"{number}.txt" for number in range(12)]
+    for file in files:
+        file.write_text(file.name)
+    done = echoink("capture", *files, "--vault", vault)
+    assert (done.returncode, len(list(vault.rglob("*.txt")))) == (0, 12), done.stderr
