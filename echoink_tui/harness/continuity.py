@@ -1,11 +1,17 @@
 """Keeps a conversation's agent in step with the record, of which its own session is a cache."""
 
+import hashlib
 from typing import TYPE_CHECKING
 
 from echoink_tui.backends.session import AgentError, Prompt, Session, SessionSpec
 from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.commands import split_command
-from echoink_tui.harness.prompts import HANDOVER_TURNS, handover, quoted_references
+from echoink_tui.harness.prompts import (
+    HANDOVER_TURNS,
+    handover,
+    new_instructions,
+    quoted_references,
+)
 from echoink_tui.i18n import _
 from echoink_tui.protocol.requests import TurnRequest
 from echoink_tui.store.conversations import NativeSession
@@ -42,8 +48,9 @@ class ConversationAgent:
             known = await self._known(request)
             session = await self.link.connect(spec, known.id if known else None)
             seen = self._conversation.record.context_after
+            told = current = hashlib.sha256(spec.instructions.encode()).hexdigest()[:16]
             if known and (session.resumed or session is self._prompted):
-                seen = max(seen, known.seen_turn)
+                seen, told = max(seen, known.seen_turn), known.instructions
             self._prompted = session
             # An agent takes its own commands only when nothing stands before them.
             name = (split_command(request.text) or [""])[0]
@@ -58,9 +65,14 @@ class ConversationAgent:
                     limit=HANDOVER_TURNS,
                 )
                 quoted = [*handover(missed), *run.references, *request.attachments]
-                references = "\n\n".join([*run.instructions, quoted_references(quoted)]).strip()
+                # A resumed session keeps the system prompt that it began with.
+                news = [new_instructions(spec.instructions)] if told != current else []
+                parts = [*news, *run.instructions, quoted_references(quoted)]
+                references = "\n\n".join(parts).strip()
+            elif name == "compact":
+                told = ""  # the summary may leave them out
             images = tuple(item for item in request.attachments if item.kind == "image")
-            self._remember(request, session.id, seen)
+            self._remember(request, session.id, seen, told)
             refused = False
             try:
                 prompt = Prompt(request.text, references, images, request.options)
@@ -72,7 +84,7 @@ class ConversationAgent:
                 if refused:
                     await self.forget()
                 elif not bare and (run.turn.answer or run.turn.steps):
-                    self._remember(request, session.id, int(run.id))
+                    self._remember(request, session.id, int(run.id), current)
 
     async def connect(self, request: TurnRequest) -> Session:
         known = await self._known(request)
@@ -105,8 +117,8 @@ class ConversationAgent:
         known = await self._background.call(store.session, conversation, request.agent)
         return known if known and known.cwd == request.workspace else None
 
-    def _remember(self, request: TurnRequest, session_id: str, seen: int) -> None:
-        session = NativeSession(session_id, request.workspace, seen)
+    def _remember(self, request: TurnRequest, session_id: str, seen: int, told: str) -> None:
+        session = NativeSession(session_id, request.workspace, seen, told)
         self._background.later(
             self._store.save_session, self._conversation.id, request.agent, session
         )

@@ -30,6 +30,11 @@ def instructions(settings: ChatSettings, request: TurnRequest, vault: Path) -> s
     return "\n\n".join(filter(None, [*parts, settings.system_prompt.strip()]))
 
 
+def new_instructions(text: str) -> str:
+    heading = "EchoInk's standing instructions have changed. These replace the earlier ones:"
+    return f"{heading}\n\n{text or '(none)'}"
+
+
 def quoted_references(attachments: Sequence[Attachment]) -> str:
     """Every line is quoted, so no text can end its own block and pose as the request."""
     blocks = [

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from echoink_tui.i18n import N_
+from echoink_tui.i18n import N_, _
 from echoink_tui.protocol.requests import Permission
 from echoink_tui.store.settings import Section, setting
 
@@ -27,3 +27,8 @@ class ChatSettings(Section):
     titles: bool = setting(True, N_("Let the utility model name conversations."))
     keep_history: bool = setting(True, N_("Save new conversations."))
     history_days: int = setting(0, N_("Delete conversations idle for this many days. 0: never."))
+
+    def __post_init__(self) -> None:
+        counts = (self.attachment_characters, self.agents_at_once, self.history_days)
+        if min(counts) < 0 or not self.idle_minutes > 0:
+            raise ValueError(_("Numbers cannot be negative, and idle_minutes must be above 0"))

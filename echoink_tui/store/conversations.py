@@ -50,7 +50,7 @@ _FORMATS = [
     CREATE TABLE sessions (
         conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
         agent TEXT NOT NULL, id TEXT NOT NULL, cwd TEXT NOT NULL, seen_turn INTEGER NOT NULL,
-        PRIMARY KEY (conversation, agent)
+        instructions TEXT NOT NULL, PRIMARY KEY (conversation, agent)
     );
     """
 ]
@@ -93,6 +93,8 @@ class NativeSession:
     cwd: str
     seen_turn: int
     """The last of our turns that the agent knows of."""
+    instructions: str = ""
+    """A digest of the standing instructions that it was last given."""
 
 
 class ConversationStore:
@@ -282,13 +284,21 @@ class ConversationStore:
             connection.executemany("UPDATE queue SET position = ? WHERE id = ?", enumerate(ids))
 
     def session(self, conversation: str, agent: str) -> NativeSession | None:
-        sql = "SELECT id, cwd, seen_turn FROM sessions WHERE conversation = ? AND agent = ?"
+        sql = "SELECT id, cwd, seen_turn, instructions FROM sessions"
+        sql += " WHERE conversation = ? AND agent = ?"
         return next((NativeSession(*row) for row in self._rows(sql, conversation, agent)), None)
 
     def save_session(self, conversation: str, agent: str, session: NativeSession) -> None:
         self._rows(
-            "REPLACE INTO sessions SELECT id, ?, ?, ?, ? FROM conversations WHERE id = ?",
-            *(agent, session.id, session.cwd, session.seen_turn, conversation),
+            "REPLACE INTO sessions SELECT id, ?, ?, ?, ?, ? FROM conversations WHERE id = ?",
+            *(
+                agent,
+                session.id,
+                session.cwd,
+                session.seen_turn,
+                session.instructions,
+                conversation,
+            ),
         )
 
     def session_ids(self) -> set[str]:

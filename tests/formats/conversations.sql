@@ -35,6 +35,6 @@ INSERT INTO queue (id, conversation, position, request) VALUES ('q1', '0a1b2c3d'
 CREATE TABLE sessions (
     conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
     agent TEXT NOT NULL, id TEXT NOT NULL, cwd TEXT NOT NULL, seen_turn INTEGER NOT NULL,
-    PRIMARY KEY (conversation, agent)
+    instructions TEXT NOT NULL, PRIMARY KEY (conversation, agent)
 );
-INSERT INTO sessions (conversation, agent, id, cwd, seen_turn) VALUES ('0a1b2c3d', 'codex', 'thread-1', '/notes', 1);
+INSERT INTO sessions (conversation, agent, id, cwd, seen_turn, instructions) VALUES ('0a1b2c3d', 'codex', 'thread-1', '/notes', 1, '');

@@ -32,6 +32,7 @@ class SettingsScreen(Picker[SettingField]):
         self._for_vault = False
         self._scopes = PieceLine()
         self._about = Static(classes="about")
+        self._all: list[Item[SettingField]] = []
         self._problem = ""
         self._subscriptions = Subscriptions()
 
@@ -50,7 +51,7 @@ class SettingsScreen(Picker[SettingField]):
         app = app_of(self)
         self.frame.border_subtitle = Content(short_path(app.workspace.settings.path))
         changed = app.workspace.settings_changed
-        self._subscriptions.append(changed.listen(lambda: self.call_later(self.search)))
+        self._subscriptions.append(changed.listen(lambda: self.call_later(self._read_again)))
 
     def on_unmount(self) -> None:
         self._subscriptions.end()
@@ -60,12 +61,11 @@ class SettingsScreen(Picker[SettingField]):
         labels = [_("All vaults"), _("Only this vault")]
         self._scopes.show(choice_pieces(labels, self._for_vault, self._set_scope))
         try:
-            items = await workspace.background.call(self._items_on_disk)
+            self._all = self._all or await workspace.background.call(self._items_on_disk)
             self._problem = ""
         except SettingsError as error:
-            items, self._problem = [], str(error)
-            self.show_highlighted(None)
-        words = query.casefold().split()
+            self._problem = str(error)
+        items, words = self._all, query.casefold().split()
         by_name = [item for item in items if all(word in item.label for word in words)]
         return by_name + [
             item
@@ -93,6 +93,10 @@ class SettingsScreen(Picker[SettingField]):
 
     async def _set_scope(self, for_vault: int) -> None:
         self._for_vault = bool(for_vault)
+        await self._read_again()
+
+    async def _read_again(self) -> None:
+        self._all = []
         await self.search()
 
     def _in_scope(self) -> Settings:
@@ -106,7 +110,7 @@ class SettingsScreen(Picker[SettingField]):
             mark = "" if value == field.default else _("changed")
             if workspace.settings.is_overridden(field.section, field.name):
                 mark = _("this vault's own") if self._for_vault else _("this vault differs")
-            items.append(Item(field, field.id, field.summary(value), mark))
+            items.append(Item(field, field.id, field.summary(value) or "–", mark))
         return items
 
     async def _change(self, field: SettingField) -> None:

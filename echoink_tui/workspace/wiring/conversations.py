@@ -1,14 +1,17 @@
 """Care of conversations: titles, retention, private notes, and settings that change on disk."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 import anyio
 
+from echoink_tui.backends.catalog import SECTIONS
 from echoink_tui.backends.session import SessionSpec
 from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.commands import SlashCommand
+from echoink_tui.harness.conversation import Conversation
 from echoink_tui.harness.conversations import IMAGES_FOLDER
 from echoink_tui.harness.run import TurnRun
 from echoink_tui.harness.titles import name_conversation
@@ -16,7 +19,7 @@ from echoink_tui.i18n import N_, _
 from echoink_tui.protocol.events import NoticeRaised
 from echoink_tui.protocol.requests import TurnRequest
 from echoink_tui.store.privacy import PrivacySettings
-from echoink_tui.store.settings import SettingsError
+from echoink_tui.store.settings import Section, SettingsError
 from echoink_tui.workspace.workspace import Workspace
 
 _DAY = 24 * 3600
@@ -30,7 +33,13 @@ def register(workspace: Workspace) -> None:
     workspace.harness.commands.add(
         SlashCommand("compact", N_("Shorten the agent's context"), _compact)
     )
-    for service in (_give_titles, _delete_old, _drop_unused_images, _follow_settings):
+    for service in (
+        _give_titles,
+        _delete_old,
+        _drop_unused_images,
+        _restart_changed_agents,
+        _follow_settings,
+    ):
         workspace.services.append(partial(service, workspace))
 
 
@@ -90,6 +99,27 @@ async def _drop_unused_images(workspace: Workspace) -> None:
 
     await anyio.sleep(_TIDYING_DELAY_SECONDS)
     await workspace.conversations.drop_images(await anyio.to_thread.run_sync(old_copies))
+
+
+async def _restart_changed_agents(workspace: Workspace) -> None:
+    """A process keeps the program, arguments and environment that it was started with."""
+    settings = workspace.settings
+    before: list[Section] = []
+
+    async def restart(conversation: Conversation) -> None:
+        await conversation.wait_until_idle()
+        await conversation.agent.link.close()
+
+    def compare() -> None:
+        now = [settings.get(section) for section in SECTIONS]
+        if now != before:
+            before[:] = now
+            for conversation in workspace.conversations.live.values():
+                workspace.background.start(restart, conversation)
+
+    with suppress(SettingsError):  # `_follow_settings` reports it
+        before += await workspace.background.call(lambda: [*map(settings.get, SECTIONS)])
+    workspace.settings_changed.listen(compare)
 
 
 async def _follow_settings(workspace: Workspace) -> None:

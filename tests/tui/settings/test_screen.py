@@ -1,6 +1,7 @@
 import pytest
 import yaml
 
+from echoink_tui.i18n import language
 from echoink_tui.store.paths import config_dir, write_private
 from tests.support.app import running_app, screen_text, see
 from tests.support.keyboard import (
@@ -82,7 +83,8 @@ async def test_a_wrong_value_is_named_and_can_be_corrected(vault):
         await find(app, "chat.agents_at_once")
         type_in(app, ENTER)
         await answer_dialog(app, "─ chat.agents_at_once ─", "two", ENTER)
-        await answer_dialog(app, "should be a valid integer", "2", ENTER)
+        await answer_dialog(app, "should be a valid integer", "-1", ENTER)
+        await answer_dialog(app, "cannot be negative", "2", ENTER)
         await until(lambda: app.workspace.harness.chat_settings.agents_at_once == 2)
 
 
@@ -126,3 +128,23 @@ async def test_an_edit_on_disk_applies_and_a_bad_file_is_named_and_kept(vault):
         await until(lambda: app.screen.shown == [])
         await answer_dialog(app, "─ Settings ─", ENTER, ESCAPE)
         assert (app.theme, saved()) == ("echoink-light", bad)
+
+
+async def test_a_running_agent_gets_a_changed_proxy_from_its_next_turn_on(vault, agent):
+    agent.on("where", {"shell": "echo proxy=$HTTPS_PROXY", "asks": False})
+    async with running_app(vault, agent) as (app, _pilot):
+        await say(app, "hello")
+        await find(app, "agents.proxy")
+        type_in(app, ENTER, "http://127.0.0.1:9", ENTER, ESCAPE)
+        await until(lambda: app.chats.current.conversation.agent.link.session is None)
+        await see_no(app, "─ Settings ─")
+        turn = await say(app, "where")
+    assert turn.steps[0].output == "proxy=http://127.0.0.1:9"
+    assert len({params["sessionId"] for params in agent.params("session/prompt")}) == 1
+
+
+async def test_the_language_is_chosen_from_a_list(vault):
+    async with running_app(vault) as (app, _pilot):
+        await find(app, "look.language")
+        type_in(app, ENTER, "zh", ENTER)
+        await until(lambda: language() == "zh")
