@@ -1,5 +1,6 @@
 """Routes a key to the action that the registry, or the user's settings, bind to it."""
 
+import asyncio
 import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, ParamSpec
@@ -95,7 +96,8 @@ class Keys:
                     ahead.key_sent(key)
         if ahead.held and not self._will_retry:
             self._will_retry = True
-            app.set_timer(_RETRY_SECONDS, self._retry)
+            # Textual's own timer is skipped for good if it is late, as one this short can be.
+            asyncio.get_running_loop().call_later(_RETRY_SECONDS, app.call_later, self._retry)
 
     async def _retry(self) -> None:
         self._will_retry = False

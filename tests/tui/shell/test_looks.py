@@ -74,7 +74,9 @@ async def test_history(looks):
     start, compare = looks
     async with start() as (app, pilot):
         await say(app, "Tidy the Kyoto notes")
-        await app.chats.open_new()
+        type_in(app, ctrl("t"))
+        await see(app, "New chat ×")
+        await until(lambda: not app.chats.current.conversation.turns)
         await say(app, "京都 opening hours")
         await see(app, "You said")
         type_in(app, ctrl("l"), "hours", DOWN)
