@@ -13,13 +13,12 @@ from echoink_tui.backends.connect import open_session
 from echoink_tui.backends.profile import Profile
 from echoink_tui.backends.profiles.others import BUILTIN
 from echoink_tui.backends.programs import search_again
-from echoink_tui.backends.session import AgentError, SessionSpec
+from echoink_tui.backends.session import AgentError, toolless_spec
 from echoink_tui.errors import EchoInkError, first_error
 from echoink_tui.i18n import _, ngettext
 from echoink_tui.protocol.events import Event
 from echoink_tui.protocol.offers import AgentOffer
 from echoink_tui.protocol.steps import Approval, Question
-from echoink_tui.store.paths import cache_dir, private_dir
 from echoink_tui.store.redaction import redacted
 
 _NAMED_MODELS = 3
@@ -97,10 +96,8 @@ async def _check(catalog: AgentCatalog, name: str) -> Checkup:
 
 
 async def _try_a_session(catalog: AgentCatalog, profile: Profile, checkup: Checkup) -> Checkup:
-    folder = private_dir(cache_dir(), "empty")
-    spec = SessionSpec(profile.name, folder, "read-only", tools=False, ephemeral=True)
     onlooker = _Onlooker()
-    async with open_session(catalog, spec, onlooker) as session:
+    async with open_session(catalog, toolless_spec(profile.name), onlooker) as session:
         logged_in, provider = await session.is_logged_in(), session.provider
     if logged_in is False:
         raise troubles.logged_out(profile)

@@ -10,6 +10,7 @@ from echoink_tui.protocol.events import Event
 from echoink_tui.protocol.offers import AgentOffer
 from echoink_tui.protocol.requests import Attachment, Mode, Permission
 from echoink_tui.protocol.steps import Answers, Approval, Decision, Question
+from echoink_tui.store.paths import cache_dir, private_dir
 
 Trouble = Literal["missing", "login", "limit", "network", "timeout", "exit", "refused", "other"]
 
@@ -58,6 +59,15 @@ class SessionSpec:
     tools: bool = True
     ephemeral: bool = False
     """Ask the agent to keep no record, where it can."""
+
+
+def toolless_spec(agent: str) -> SessionSpec:
+    """For jobs that need only the model: no tools, no record, and an empty folder of ours."""
+    folder = private_dir(cache_dir(), "empty")
+    # Trusted, or Gemini would not read the key in the user's own `.env`.
+    return SessionSpec(
+        agent, folder, "read-only", trusts_project_files=True, tools=False, ephemeral=True
+    )
 
 
 @dataclass(frozen=True)

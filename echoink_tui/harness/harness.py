@@ -7,7 +7,7 @@ from pathlib import Path
 import anyio
 
 from echoink_tui.backends.catalog import AgentCatalog
-from echoink_tui.backends.session import SessionSpec
+from echoink_tui.backends.session import SessionSpec, toolless_spec
 from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.background import Background
 from echoink_tui.harness.commands import CommandTable
@@ -25,7 +25,6 @@ from echoink_tui.protocol.requests import Attachment, TurnRequest
 from echoink_tui.protocol.turn import Turn
 from echoink_tui.store.conversations import ConversationStore
 from echoink_tui.store.home import VaultHome
-from echoink_tui.store.paths import private_dir
 from echoink_tui.store.settings import Settings
 
 TurnHook = Callable[[TurnRun], AbstractAsyncContextManager[object]]
@@ -119,18 +118,13 @@ class Harness:
     def side_agent(self, spec: SessionSpec) -> SideAgent:
         return SideAgent(self.new_link(), spec)
 
-    def toolless_spec(self, agent: str) -> SessionSpec:
-        """For jobs that need only the model: no tools, no record, and an empty folder."""
-        folder = private_dir(self.home.cache, "empty")
-        return SessionSpec(agent, folder, "read-only", tools=False, ephemeral=True)
-
     async def ask_utility(
         self, agent: str, text: str, attachments: Sequence[Attachment] = ()
     ) -> str | None:
         """The answer of the agent's utility model, or None if it has none."""
         if self.catalog.utility_options(agent, self.preferences.offer(agent)) is None:
             return None
-        async with self.side_agent(self.toolless_spec(agent)) as side:
+        async with self.side_agent(toolless_spec(agent)) as side:
             with anyio.move_on_after(_UTILITY_SECONDS):
                 await side.link.connect(side.spec)
                 options = self.catalog.utility_options(agent, side.link.offer)

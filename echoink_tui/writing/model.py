@@ -8,6 +8,7 @@ import anyio
 
 from echoink_tui.backends.profile import Profile
 from echoink_tui.backends.profiles.others import BUILTIN
+from echoink_tui.backends.session import toolless_spec
 from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.harness import Harness
 from echoink_tui.harness.side_agent import SideAgent
@@ -65,7 +66,7 @@ class WarmModel:
             self._characters = 0
         self._subject = subject
         guidance = await anyio.to_thread.run_sync(self.guidance)
-        spec = replace(self._harness.toolless_spec(agent), instructions=guidance)
+        spec = replace(toolless_spec(agent), instructions=guidance)
         await self._link.connect(spec)
         return SideAgent(self._link, spec)
 
