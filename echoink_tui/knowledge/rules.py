@@ -37,7 +37,7 @@ class Rules:
 def read_rules(vault: Vault, path: str) -> Rules:
     text = _read(vault, path)
     older = _OLDER_PROFILE.search(text)
-    profile = read_frontmatter(f"---\n{older[1].strip()}\n---\n" if older else text)
+    profile = read_frontmatter(f"---\n{older[1].strip()}\n---\n" if older else text.lstrip())
     if profile.error:
         raise _bad(
             path, _("its properties are not valid YAML: {error}").format(error=profile.error)

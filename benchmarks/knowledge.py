@@ -1,0 +1,98 @@
+"""What a Knowledge run costs beyond the agent's own time.
+
+ECHOINK_BENCH_VAULT names a vault to copy; the default is the example vault. A scripted agent
+writes an honest digest at once, and the time of a plain turn with that agent is shown beside it.
+"""
+
+import os
+import shutil
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import anyio
+
+from echoink_tui.knowledge.matching import SourceText
+from echoink_tui.workspace.knowledge import knowledge_of
+from tests.knowledge.support import DIGEST, channel, page, write
+from tests.support.agent import ScriptedAgent
+from tests.support.cli import echoink
+from tests.support.notes import write_notes
+from tests.support.turns import run_turn
+
+EXAMPLE = Path(__file__).resolve().parents[1] / "examples/vault"
+RUNS = 5
+
+
+def add_source(vault: Path, agent: ScriptedAgent, number: int) -> str:
+    """Returns the command that digests it."""
+    sentence = f"Observation {number} was made on a cold and windy morning."
+    filler = "Other sentences stand around it, and say nothing of note.\n" * 150
+    write_notes(vault, {f"raw/bench/s{number}.md": f"{filler}\n{sentence}\n"})
+    agent.on(DIGEST, write(f"wiki/bench/P{number}.md", page(sentence, f"raw/bench/s{number}")))
+    return f"/maintain raw/bench/s{number}.md"
+
+
+async def in_the_app(vault: Path, agent: ScriptedAgent) -> dict[str, float]:
+    async with channel(vault, agent) as (workspace, conversation):
+
+        async def timed(text: str) -> float:
+            start = time.perf_counter()
+            turn = await run_turn(conversation, text)
+            assert turn.end.outcome == "completed", turn.end
+            return time.perf_counter() - start
+
+        await timed("/init confirm")
+        workspace.start_services()
+        await workspace.part(knowledge_of).catch_up()
+        first, *later = [await timed(add_source(vault, agent, n)) for n in range(RUNS + 1)]
+        asked = [await timed("/ask what was observed on a windy morning?") for _ in range(RUNS)]
+        checked = [await timed("/check") for _ in range(RUNS)]
+    return {
+        "App: the first `/maintain`, which copies the vault": first,
+        "App: a later `/maintain`, from Enter to the end of the turn": statistics.median(later),
+        "App: `/ask`": statistics.median(asked),
+        "App: `/check`": statistics.median(checked),
+    }
+
+
+def on_the_command_line(vault: Path, agent: ScriptedAgent) -> dict[str, float]:
+    def timed(text: str) -> float:
+        start = time.perf_counter()
+        done = echoink("run", text, "--vault", vault, "--agent-command", agent.command)
+        assert done.returncode == 0, done.stderr
+        return time.perf_counter() - start
+
+    digests = [timed(add_source(vault, agent, 100 + n)) for n in range(RUNS)]
+    return {
+        "`echoink run /maintain`, with the start of Python": statistics.median(digests),
+        "`echoink run hello`, for comparison": statistics.median(
+            timed("hello") for _ in range(RUNS)
+        ),
+    }
+
+
+def finding_quotes(megabytes: int) -> dict[str, float]:
+    line = "Sentence {} has **some** markup, 一些汉字 and a [link](https://a.example).\n"
+    lines = [line.format(number) for number in range(megabytes * 2**20 // 85)]
+    start, source = time.perf_counter(), SourceText("".join(lines))
+    assert all(source.find(quote) for quote in lines[:: len(lines) // 20])
+    return {f"Finding 20 quotes in a source of {megabytes} MB": time.perf_counter() - start}
+
+
+def main() -> None:
+    original = Path(os.environ.get("ECHOINK_BENCH_VAULT") or EXAMPLE)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch).resolve()
+        for name in ("CONFIG", "DATA", "CACHE"):
+            os.environ[f"XDG_{name}_HOME"] = str(folder / name)
+        os.environ["HOME"] = scratch
+        vault = shutil.copytree(original, folder / "vault", copy_function=shutil.copyfile)
+        (folder / "agent").mkdir()
+        agent = ScriptedAgent(folder / "agent")
+        notes = len([*vault.rglob("*.md")])
+        figures = anyio.run(in_the_app, vault, agent) | on_the_command_line(vault, agent)
+    print(f"| {original.name}, {notes:,} notes; medians of {RUNS} | ms |\n|---|---:|")
+    for name, seconds in (figures | finding_quotes(1) | finding_quotes(10)).items():
+        print(f"| {name} | {seconds * 1000:,.0f} |")
