@@ -58,8 +58,7 @@ class Agenda:
         if not named:
             self._leave_to_review(agent)
             self._note_copies()
-        # What has failed before goes last, so that it cannot use up every run's cap.
-        self.paths.sort(key=lambda path: (is_image(path), self._last_failure(path)))
+        self.paths.sort(key=self._rank)
         if most:
             self.paths, self.left_over = self.paths[:most], max(0, len(self.paths) - most)
 
@@ -132,9 +131,15 @@ class Agenda:
                 )
                 self.copies.append((edition, source.same_as))
 
-    def _last_failure(self, path: str) -> float:
+    def _rank(self, path: str) -> tuple[bool, float, bool]:
+        """What has failed before goes last, so that it cannot use up every run's cap. So does
+        what the wiki links to already without a quote, as one that was kept by other means does."""
         attempt = self._attempts.get(path, Attempt())
-        return 0 if attempt.done and not attempt.failed else attempt.at
+        is_begun = bool(attempt.done and not attempt.failed)
+        is_linked = (
+            path in self._sources and self._sources[path].state != "changed" and self.citing(path)
+        )
+        return is_image(path), 0 if is_begun else attempt.at, bool(is_linked) and not is_begun
 
     def _done(self, document: Document) -> int:
         """An earlier run's progress counts while the source is the same and its pages stand."""

@@ -54,6 +54,6 @@ def test_a_kill_during_the_commit_leaves_all_or_nothing(vault, agent, step):
         assert (pending, tree(vault)) == (["raw/bread.md", "raw/tea.md"], before)
         assert echoink(*maintain).returncode == 0
     else:
-        assert (len(changed), WRITTEN < changed) == (len(WRITTEN) + 3, True)
+        assert (len(changed), changed > WRITTEN) == (len(WRITTEN) + 3, True)
     echoink_json("undo", "--vault", vault)
     assert tree(vault) == before

@@ -63,7 +63,8 @@ def test_the_plugin_s_registry_and_tracker_keep_what_is_not_ours(vault, encoding
     "text",
     [
         "---\nlanguage: zh-CN\nprotected_paths: [templates, wiki/mine]\n---\n规则",
-        "\ufeff---\r\nLanguage: zh-CN\r\nProtected_Paths:\r\n  - templates/\r\n  - ./wiki\\mine/*\r\n---\r\n",
+        "\ufeff---\r\nLanguage: zh-CN\r\nProtected_Paths:\r\n"
+        "  - templates/\r\n  - ./wiki\\mine/*\r\n---\r\n",
         "\n\n---\nlanguage: zh-CN\nprotected_paths: templates, wiki/mine\n---\n",
         "Prose.\n<!-- codex-echoink-vault-profile:start -->\n```yaml\nlanguage: zh-CN\n"
         "protected_paths: [templates, wiki/mine]\n```\n<!-- codex-echoink-vault-profile:end -->\n",
