@@ -1,7 +1,7 @@
 """A diff made for prose: wrapped, with changed words marked and unchanged stretches folded."""
 
+import asyncio
 from collections.abc import Collection, Sequence
-from functools import partial
 from typing import ClassVar
 
 from textual import events
@@ -144,7 +144,8 @@ class DiffView(ScrollView, can_focus=False):
         """A long diff is laid out between frames, so that its start shows at once."""
         if layout is self._laid_out:
             if layout.advance():
-                self.set_timer(0.001, partial(self._grow, layout))
+                # Not `set_timer`, which drops a tick that comes late.
+                asyncio.get_running_loop().call_later(0.005, self.call_later, self._grow, layout)
             self._fit()
 
     def _fit(self) -> None:

@@ -5,6 +5,7 @@ from rich.cells import cell_len
 from textual.app import App
 
 from echoink_tui.tui.diff.view import DiffView
+from tests.support.turns import until
 
 pytestmark = pytest.mark.anyio
 
@@ -95,3 +96,11 @@ async def test_the_last_hunk_of_a_long_diff_can_be_reached_at_once():
         assert "▌5998 + line 5997 changed" in [
             app.view.render_line(y).text.strip() for y in range(10)
         ]
+
+
+async def test_a_long_diff_grows_to_its_full_height_by_itself():
+    app = Showing(None, "line\n" * 3000)
+    async with app.run_test(size=(60, 10)):
+        await until(lambda: app.view.virtual_size.height >= 3000)
+        app.view.scroll_end(animate=False, immediate=True)
+        assert app.view.render_line(9).text.strip() == "3000 + line"
