@@ -14,6 +14,7 @@ from echoink_tui.tui.access import app_of
 from echoink_tui.tui.chat.completion import CompletionList
 from echoink_tui.tui.chat.draft import DraftMode, Pastes, mode_of
 from echoink_tui.tui.frames.text_area import QuickTextArea
+from echoink_tui.tui.look import LookSettings
 from echoink_tui.tui.styles import stylesheet
 
 # Terminals name Shift+Enter in two ways, and many cannot send it at all.
@@ -82,13 +83,13 @@ class Composer(QuickTextArea, inherit_bindings=False):
         return self.get_text_range((0, 0), self.cursor_location)
 
     def on_mount(self) -> None:
-        self.placeholder = _("Message, @ for notes, / for commands, ^J for a new line")
+        self.show_placeholder()
 
     def show_placeholder(self) -> None:
-        if app_of(self).look.send_key == "enter":
-            self.on_mount()
-        else:
+        if app_of(self).workspace.settings.peek(LookSettings, "send_key") == "ctrl+s":
             self.placeholder = _("Message, @ for notes, / for commands, ^S to send")
+        else:
+            self.placeholder = _("Message, @ for notes, / for commands, ^J for a new line")
 
     def add(self, text: str) -> None:
         self.move_cursor(self.document.end)

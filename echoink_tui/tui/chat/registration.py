@@ -28,7 +28,11 @@ def register(registry: Registry) -> None:
         _on_pane("model", _AGENT, N_("Choose the model"), choosing.choose_model, "f3"),
         _on_pane("options", _AGENT, N_("Effort, speed and other options"), choosing.choose_option),
         _on_pane(
-            "permission", _AGENT, N_("Choose what it may do"), choosing.choose_permission, "f4"
+            "permission",
+            _AGENT,
+            N_("Choose the permission level"),
+            choosing.choose_permission,
+            "f4",
         ),
         _on_pane(
             "plan", _AGENT, N_("Switch Plan mode"), acting.toggle_plan, "shift+tab", _composing

@@ -1,7 +1,9 @@
 """What `/` and `@` complete to, apart from what other screens add."""
 
 import os
+import time
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from echoink_tui.tui.registry import Suggestion
 
 _SHOWN = 24
 _WALKED_FILES = 5_000
+_LISTING_SECONDS = 10
 
 
 def follow_the_vault(app: EchoInkApp) -> None:
@@ -71,14 +74,21 @@ async def files(pane: ChatPane, typed: str) -> Sequence[Suggestion]:
 def _outside_the_vault(folders: Sequence[Path], typed: str) -> list[Suggestion]:
     from rapidfuzz import fuzz, process, utils
 
+    paths = _files_below(tuple(folders), int(time.monotonic() / _LISTING_SECONDS))
+    best = process.extract(
+        typed, paths, scorer=fuzz.partial_ratio, processor=utils.default_process, score_cutoff=80
+    )
+    chosen = [path for _label, _score, path in best] if typed else [*paths][: len(folders)]
+    return [Suggestion(paths[path], f"{path} ", _("extra folder"), path) for path in chosen]
+
+
+@lru_cache(maxsize=2)
+def _files_below(folders: tuple[Path, ...], _period: int) -> dict[str, str]:
+    """Labels by path. Nobody watches these folders, so a listing is good for one period."""
     from echoink_tui.vault.walk import walk
 
     paths = {str(folder): f"{folder.name}/" for folder in folders}
     for folder in folders:
         for path, _entry in islice(walk(folder), _WALKED_FILES):
             paths[os.path.join(folder, path)] = f"{folder.name}/{path}"
-    best = process.extract(
-        typed, paths, scorer=fuzz.partial_ratio, processor=utils.default_process, score_cutoff=80
-    )
-    chosen = [path for _label, _score, path in best] if typed else [*paths][: len(folders)]
-    return [Suggestion(paths[path], f"{path} ", _("extra folder"), path) for path in chosen]
+    return paths

@@ -14,7 +14,6 @@ from echoink_tui.backends.session import NativeSummary
 from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.conversation import Conversation
 from echoink_tui.i18n import _
-from echoink_tui.plaintext import one_line
 from echoink_tui.protocol.turn import Turn
 from echoink_tui.store.conversations import Hit
 from echoink_tui.store.history_search import excerpt
@@ -27,6 +26,7 @@ from echoink_tui.tui.intents import OpenConversation
 from echoink_tui.tui.registry import Done
 from echoink_tui.tui.shell.picker import Item, Picker
 from echoink_tui.tui.shell.segments import PieceLine, choice_pieces, key_piece
+from echoink_tui.vault.prose import strip_markup
 
 Entry = Hit | NativeSummary
 
@@ -115,9 +115,10 @@ class HistoryScreen(Picker[Entry]):
         return _("No conversations yet. Each is listed from its first message on.")
 
     def show_highlighted(self, item: Item[Entry] | None) -> None:
-        self._about.update("")
         if item and isinstance(item.value, Hit):
             app_of(self).attempt(self._preview, item, item.value)
+        else:
+            self._about.update("", layout=False)
 
     async def action_switch_list(self, by: int) -> None:
         await self._show_list((self._shown_list + by) % len(self._list_names()))
@@ -156,7 +157,8 @@ class HistoryScreen(Picker[Entry]):
         store = workspace.harness.store
         turns = await workspace.background.call(store.turns, hit.record.id, limit=1, **bound)
         if turns and item is self.highlighted:
-            self._about.update(_previewed(turns[0], self.query_box.value, self._about.size.width))
+            shown = _previewed(turns[0], self.query_box.value, self._about.size.width)
+            self._about.update(shown, layout=False)
 
     async def _act_on(self, hit: Hit) -> None:
         app, record = app_of(self), hit.record
@@ -186,7 +188,7 @@ class HistoryScreen(Picker[Entry]):
 
 def _previewed(turn: Turn, query: str, width: int) -> Content:
     def part(text: str, cells: int) -> Content:
-        shown = Content(one_line(excerpt(text, query, cells))).truncate(cells, ellipsis=True)
+        shown = Content(strip_markup(excerpt(text, query, cells))).truncate(cells, ellipsis=True)
         for word in query.split():
             shown = shown.highlight_regex(f"(?i){re.escape(word)}", style="bold $text-warning")
         return shown

@@ -78,7 +78,7 @@ class SettingsScreen(Picker[SettingField]):
         if item:
             field = item.value
             text = Content.assemble((f"{_(field.section.title)}  ", "$text-accent"), _(field.help))
-        self._about.update(text)
+        self._about.update(text, layout=False)
 
     def choose(self) -> None:
         if item := self.highlighted:

@@ -1,4 +1,6 @@
+import psutil
 import pytest
+from textual.events import Paste
 
 from echoink_tui.store.paths import config_dir, write_private
 from tests.support.app import running_app, screen_text, see
@@ -51,8 +53,6 @@ async def test_a_huge_paste_is_folded_and_arrives_whole(vault, agent):
     text = "".join(f"line {number} 行\n" for number in range(30_000)).strip()
     agent.on("line", {"say": "Got it."})
     async with running_app(vault, agent) as (app, pilot):
-        from textual.events import Paste
-
         app.post_message(Paste(text.replace("\n", "\r\n")))
         await see(app, f"{len(text):,} pasted characters")
         await pilot.press("enter")
@@ -134,8 +134,6 @@ async def test_a_shell_line_runs_in_the_workspace_and_can_be_attached(vault, age
 
 
 async def test_escape_ends_a_shell_line_with_its_children(vault, agent):
-    import psutil
-
     async with running_app(vault, agent) as (app, _pilot):
         type_in(app, "!sleep 600 & echo $! > pid; echo begun; wait", ENTER)
         await until(lambda: getattr(app.screen, "output", "") == "begun\n")
@@ -166,3 +164,9 @@ async def test_an_instruction_is_edited_and_reaches_the_next_turn(vault, agent):
         await see_no(app, "Instruction: Enter")
         await say(app, "after")
     assert ["be brief, always" in prompt for prompt in agent.prompts] == [False, True]
+
+
+async def test_keys_of_a_long_burst_all_arrive(vault, agent):
+    async with running_app(vault, agent) as (app, _pilot):
+        type_in(app, *(f"{number}x{BACKSPACE}" for number in range(60)))
+        await draft_is(app, "".join(map(str, range(60))))

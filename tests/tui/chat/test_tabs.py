@@ -1,3 +1,4 @@
+import psutil
 import pytest
 from textual import events
 
@@ -69,8 +70,6 @@ async def test_tabs_come_back_renamed_and_in_their_order(vault, agent):
 
 
 async def test_closing_a_working_tab_asks_and_ends_its_agent(vault, agent):
-    import psutil
-
     agent.on("work", {"say": "Started."}, {"wait": "never"})
     async with running_app(vault, agent) as (app, _pilot):
         type_in(app, "work", ENTER)

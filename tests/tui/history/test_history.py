@@ -1,3 +1,4 @@
+import json
 import time
 
 import pytest
@@ -93,6 +94,7 @@ async def test_rename_archive_restore_and_copy(vault, agent):
 
 async def test_delete_leaves_no_trace_and_closes_the_tab(vault, agent):
     await earlier_chat(vault, agent, "Keep this one")
+    agent.on("zanzibarium", {"write": "a.md", "text": "new", "asks": False})
     async with running_app(vault, agent) as (app, _pilot):
         await say(app, "zanzibarium")
         assert b"zanzibarium" in stored_bytes(app)
@@ -103,8 +105,8 @@ async def test_delete_leaves_no_trace_and_closes_the_tab(vault, agent):
         await listed(app, "Keep this one")
         assert b"zanzibar" not in stored_bytes(app)
         assert "zanzibarium" not in [tab.title for tab in app.tabs.all]
-        type_in(app, "keep")
-        await until(lambda: app.screen.query_box.value == "keep")
+    assert json.loads(run_cli("changes", "--json", "--vault", vault).stdout) == {"turns": []}
+    assert (vault / "a.md").read_text() == "new"
 
 
 async def test_a_fork_knows_the_turns_up_to_the_chosen_one(vault, agent):
@@ -181,6 +183,7 @@ async def test_retention_deletes_only_what_is_older(vault, agent, monkeypatch):
 
 async def test_with_history_off_nothing_is_stored_yet_export_works(vault, agent):
     write_private(config_dir() / "settings.yaml", b"chat:\n  keep_history: false\n")
+    agent.on("zanzibarium", {"write": "a.md", "text": "new", "asks": False}, {"say": "Done."})
     async with running_app(vault, agent) as (app, _pilot):
         await say(app, "zanzibarium")
         await run_command(app, "save the answer")
