@@ -181,6 +181,8 @@ class EchoInkApp(App[None]):
 
     async def deliver(self, event: events.Event) -> None:
         """Let Textual handle an event that `keys` has no use for."""
+        # With the app as its sender, it would count as stopped before the app has handled it.
+        event._sender = None
         await super().on_event(event)
 
     def action_help_quit(self) -> None:

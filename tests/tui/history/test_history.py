@@ -1,4 +1,3 @@
-import json
 import time
 
 import pytest
@@ -6,6 +5,7 @@ import pytest
 from echoink_tui.store.conversations import FILE_NAME
 from echoink_tui.store.paths import config_dir, write_private
 from tests.support.app import running_app, screen_text, see
+from tests.support.cli import echoink_json
 from tests.support.keyboard import (
     DOWN,
     ENTER,
@@ -105,7 +105,7 @@ async def test_delete_leaves_no_trace_and_closes_the_tab(vault, agent):
         await listed(app, "Keep this one")
         assert b"zanzibar" not in stored_bytes(app)
         assert "zanzibarium" not in [tab.title for tab in app.tabs.all]
-    assert json.loads(run_cli("changes", "--json", "--vault", vault).stdout) == {"turns": []}
+    assert echoink_json("changes", "--vault", vault) == {"turns": []}
     assert (vault / "a.md").read_text() == "new"
 
 

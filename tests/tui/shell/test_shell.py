@@ -146,3 +146,11 @@ async def test_new_conversations_start_from_the_defaults(vault, agent):
     write_private(config_dir() / "settings.yaml", settings)
     async with running_app(vault, agent) as (app, _pilot):
         await see(app, "read-only · agent · work/")
+
+
+async def test_each_key_goes_where_the_one_before_it_put_the_focus(vault):
+    write_private(config_dir() / "settings.yaml", b"look:\n  vim_keys: true\n")
+    async with running_app(vault) as (app, _pilot):
+        type_in(app, f"a{TAB}ji" * 40, "!")
+        await until(lambda: app.chats.current.composer.text.endswith("!"))
+        assert app.chats.current.composer.text == "a" * 40 + "!"
