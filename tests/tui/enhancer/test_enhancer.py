@@ -29,6 +29,7 @@ async def test_a_late_reply_leaves_newer_typing_alone(vault, agent):
         await until(lambda: agent.prompts)
         await see(app, "Improving the draft…")
         await pilot.press("b")
+        await until(lambda: app.chats.current.composer.draft == "ab")
         agent.open("go")
         await see(app, "The draft changed meanwhile")
         assert app.chats.current.composer.draft == "ab"
