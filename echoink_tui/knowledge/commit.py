@@ -52,7 +52,7 @@ def commit(
             path = report.path or free_report_path(vault, "maintenance")
             books = [*_registered(vault, delivery, report, path), *delivery.chores]
             writes |= {write.path: write for write in books}
-            if writes:
+            if writes or report.path:
                 report.path, seen = path, read_file(vault.home, path)
                 writes[path] = Write(path, report.as_note().encode(errors="replace"), seen)
         where = {"label": origin.label, "turn": origin.turn, "conversation": origin.conversation}

@@ -27,6 +27,8 @@ from echoink_tui.protocol.events import AnswerReplaced, ProgressReported
 from echoink_tui.protocol.requests import Attachment
 from echoink_tui.vault.layout import PAGE_FOLDERS
 
+_MOST_IN_ONE_REVIEW = 50
+
 
 async def maintain(knowledge: Knowledge, run: TurnRun, text: str) -> None:
     await _digest(knowledge, run, text, "maintain", Remit())
@@ -115,6 +117,8 @@ class _Digest:
             await self._take(batch)
             if self._waiting.problems:
                 return None
+            if len(self._waiting_parts) >= _MOST_IN_ONE_REVIEW and batch[-1][0].path != paths[-1]:
+                return self._remark_on_cap(_("That is enough for one review."))
         if self._agenda.left_over:
             self._remark_on_cap(_("The run reached its cap on sources."))
         return None

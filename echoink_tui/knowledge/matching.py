@@ -30,7 +30,7 @@ _MARKUP = re.compile(
     r"|\\(?=[!-/:-@\[-`{-~])"
     r"|</?(?:b|i|u|em|strong|mark|span|code|br)\b(?: \w+=\"[^\"<>\n]*\")* ?/?>"
     r"|!?\[\[(?:[^\[\]|\n]{1,300}\|)?|\]\]"
-    r"|!?\[(?=[^\[\]\n]{0,300}\]\()|\]\((?:[^()\s]|\([^()\s]*\)){0,2000}+(?: \"[^\"\n]*\")?\)",
+    r"|!?\[|\]\((?:[^()\s]|\([^()\s]*\)){0,2000}+(?: \"[^\"\n]*\")?\)",
     re.MULTILINE,
 )
 _LEFT_OUT = re.compile(r"\A\s*(?:\[?(?:\.{3}|…+)\]?)?|(?:\[?(?:\.{3}|…+)\]?)?[\s\"”」]*\Z")
@@ -59,8 +59,12 @@ class SourceText:
 
     def find(self, quote: str) -> Span | None:
         """Where the quote stands, in running text if it is there too."""
-        spans = list(islice(self._spans(essence(quote)), _MATCHES_TRIED))
-        return next(filter(self._is_running_text, spans), next(iter(spans), None))
+        first = None
+        for span in islice(self._spans(essence(quote)), _MATCHES_TRIED):
+            if self._is_running_text(span):
+                return span
+            first = first or span
+        return first
 
     def has_substance(self, span: Span) -> bool:
         """A title is no evidence of having read, nor are a few words, unless they are all."""

@@ -21,7 +21,8 @@ _CALLOUT = re.compile(r"\[![\w-]+\][+-]?")
 _FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})")
 _BREAK = re.compile(r"[ \t]*(?:#{1,6}(?:[ \t].*)?|([-*_=])(?:[ \t]*\1){2,}[ \t]*)\Z")
 _ITEM = re.compile(r"[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+|\|)")
-_COMMENT = re.compile(r"%%.*?%%|<!--.*?-->", re.DOTALL)
+_COMMENT = re.compile(r"%%.*?%%|<!--(?:(?!<!--).)*?-->")
+_CLOSERS = {"%%": "%%", "<!--": "-->"}
 _FOOTNOTE = re.compile(r"^\[(\^[^\]\s]+)\]:(.*)", re.MULTILINE)
 _FOOTNOTE_MARK = re.compile(r"\[\^[^\]\s]+\](?!:)")
 _LABEL = r"(?:sources?|from|see|via|in|ref|citation|来源|出处|引自|出自|摘自|原文|见)"
@@ -188,16 +189,23 @@ def _units(text: str, breaks: list[int]) -> Iterator[_Unit]:
 def _visible_lines(text: str) -> Iterator[tuple[int, str]]:
     """Without properties, code and comments. A footnote's mark gives way to its links."""
     start = body_start(text)
-    body = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text[start:])
+    body = text[start:]
     if notes := {f"[{name}]": _links_in(note) for name, note in _FOOTNOTE.findall(body)}:
         body = _FOOTNOTE_MARK.sub(lambda mark: f" ({notes.get(mark[0], '')})", body)
-    fence = ""
+    fence = closer = ""
     for number, line in enumerate(body.split("\n"), text.count("\n", 0, start) + 1):
         found = _FENCE.match(line)
-        hidden = bool(fence or found)
-        if found and (not fence or found[1].startswith(fence)):
-            fence = "" if fence else found[1]
-        yield number, "" if hidden else line.rstrip()
+        if closer:
+            _hidden, closed, line = line.partition(closer)
+            closer = "" if closed else closer
+        elif fence or found:
+            closes = found and fence and found[1].startswith(fence)
+            line, fence = "", "" if closes else fence or (found[1] if found else "")
+        line = _COMMENT.sub("", line)
+        # Only a mark that begins its line hides the lines below it.
+        if opener := next((mark for mark in _CLOSERS if line.lstrip().startswith(mark)), ""):
+            line, closer = "", _CLOSERS[opener]
+        yield number, line.rstrip()
 
 
 def _references(text: str) -> Iterator[tuple[str, re.Match[str]]]:

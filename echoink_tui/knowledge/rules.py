@@ -72,7 +72,7 @@ def _read(vault: Vault, path: str) -> str:
             )
         if file.stat().st_size > MAX_RULES_BYTES:
             raise _bad(path, _("it is over the limit of 200,000 bytes"))
-        text = file.read_bytes().decode("utf-8-sig").replace("\r\n", "\n")
+        text = file.read_text("utf-8-sig")
     except UnreadableNote as error:
         raise _bad(path, _("it is hidden, or lies outside the vault")) from error
     except OSError as error:
@@ -80,7 +80,7 @@ def _read(vault: Vault, path: str) -> str:
     except UnicodeDecodeError as error:
         raise _bad(path, _("it is not UTF-8 text")) from error
     if "\0" in text:
-        raise _bad(path, _("it is not UTF-8 text"))
+        raise _bad(path, _("it holds a NUL character"))
     if not text.strip():
         raise _bad(path, _("it is empty"))
     return text

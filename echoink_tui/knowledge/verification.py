@@ -24,7 +24,7 @@ _TWIN = re.compile(r"(.*\S) (?:\d+|\(\d+\))(\.md)", re.IGNORECASE)
 _TOKEN = re.compile(r"[a-z0-9]+|[^\W_]")
 _TYPED = re.compile(r"[a-z0-9]+|[^\s\x00-\x7f\ufeff]")
 _STAMP = re.compile(r"^(?:updated|modified):.*", re.MULTILINE)
-_UNSEEN = re.compile(r"%%.*?%%|<!--.*?-->", re.DOTALL)
+_UNSEEN = re.compile(r"%%.*?%%|<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _MAY_LOSE = 0.3
 """The share of a page's words that a rewrite may drop."""
 _FEW_WORDS = 8

@@ -1,6 +1,7 @@
 """The vault as tools for an agent. They only read, and an excluded note does not exist for them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
 from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.tools import Tool, reading_tool
@@ -11,12 +12,22 @@ from echoink_tui.vault.links import split_target
 from echoink_tui.vault.names import is_canvas, is_note
 from echoink_tui.vault.vault import Vault
 
+if TYPE_CHECKING:
+    from echoink_tui.vault.findings import Finding
+
 _MOST_HITS = 50
 _PASSAGE_CHARACTERS = 700
 
 
 class VaultTools:
-    def __init__(self, vault: Vault, settings: Callable[[], Settings]) -> None:
+    def __init__(
+        self,
+        vault: Vault,
+        settings: Callable[[], Settings],
+        findings: Callable[[], Iterable["Finding"]],
+    ) -> None:
+        """`findings` are those that features add to the health."""
+        self._findings = findings
         self._vault = vault
         self._settings = settings
 
@@ -91,7 +102,7 @@ class VaultTools:
         from echoink_tui.vault.health import check_health
 
         hidden = self._vault.excluded(self._privacy)
-        health = check_health(self._vault, self._settings().get(WikiSettings))
+        health = check_health(self._vault, self._settings().get(WikiSettings), self._findings())
         lines = [f"Score {health.score} of 100, {health.grade}; {health.notes} notes."]
         lines += [f"{part.label}: {len(part.findings)}, -{part.points}" for part in health.parts]
         lines += [

@@ -86,7 +86,11 @@ def sources(vault: Vault) -> list[Source]:
         stamp = Stamp(**json.loads(stamped)) if stamped else None
         twin = registered.get(mark, "") if mark and not mark.startswith("sha256:0:") else ""
         hinted = key in hints or without_md(key) in hints
-        state = _state(mark or "", stamp, entry, hinted)
+        # Stamps are never removed, so one that is older than our digest says nothing any more.
+        outdated = (
+            entry and _is_untouched(entry, size, modified) and entry.get("confidence") == "verified"
+        )
+        state = _state(mark or "", None if outdated else stamp, entry, hinted)
         same_as = twin if state in ("pending", "calibration") else ""
         state = "digested" if same_as else state
         found.append(Source(path, state, size, modified, mark or "", stamp, same_as))

@@ -40,6 +40,10 @@ class Notes:
         self._workspace.closing.push_async_callback(anyio.to_thread.run_sync, vault.close)
         return vault
 
+    def added_findings(self) -> "list[Finding]":
+        """It blocks."""
+        return [found for find in self.finders for found in find()]
+
     async def health(self) -> "Health":
         """By the index as it stands."""
         vault, wiki = self.vault, self._workspace.settings.get(WikiSettings)
@@ -47,7 +51,7 @@ class Notes:
         def check() -> "Health":
             from echoink_tui.vault.health import check_health
 
-            return check_health(vault, wiki, [found for find in self.finders for found in find()])
+            return check_health(vault, wiki, self.added_findings())
 
         return await anyio.to_thread.run_sync(check)
 

@@ -58,5 +58,9 @@ class OwnTools:
         from echoink_tui.resources.vault_tools import VaultTools
 
         workspace = self._workspace
-        notes = VaultTools(workspace.part(Notes).vault, lambda: workspace.settings)
+        notes = VaultTools(
+            workspace.part(Notes).vault,
+            lambda: workspace.settings,
+            workspace.part(Notes).added_findings,
+        )
         return notes.tools() + memory_tools(self._memory.store, workspace.harness.store)

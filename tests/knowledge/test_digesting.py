@@ -330,7 +330,7 @@ async def test_outputs_give_pages_only_with_their_own_words(vault, agent):
         ("LLM-WIKI.md", None, "is missing"),
         ("LLM-WIKI.md", " \n", "it is empty"),
         ("LLM-WIKI.md", "规则".encode("gbk"), "not UTF-8"),
-        ("LLM-WIKI.md", "a\0b", "not UTF-8"),
+        ("LLM-WIKI.md", "a\0b", "a NUL"),
         ("LLM-WIKI.md", "x" * 200_001, "200,000 bytes"),
         ("LLM-WIKI.md", "---\nautomation:\n  delete: True\n---\n", "automation.delete"),
         ("LLM-WIKI.md", "---\nprotected_paths: [a\n---\n", "not valid YAML"),
@@ -352,3 +352,12 @@ async def test_bad_rules_or_a_broken_registry_start_no_agent(vault, agent, path,
         before,
     )
     assert ("/init" if path == "LLM-WIKI.md" else "/calibrate") in end.next_step
+
+
+async def test_a_source_that_the_plugin_stamped_as_failed_is_digested_once(vault, agent):
+    make_wiki(vault, {"raw/tea.md": TEA.replace("title:", "提炼状态: 提炼失败\ntitle:")})
+    agent.on(DIGEST, TEA_PAGE)
+    async with channel(vault, agent) as (workspace, conversation):
+        assert (await states(workspace))["raw/tea.md"][0] == "failed"
+        await run_turn(conversation, "/maintain")
+        assert (await states(workspace))["raw/tea.md"][0] == "done"

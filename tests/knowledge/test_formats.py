@@ -65,7 +65,7 @@ def test_the_plugin_s_registry_and_tracker_keep_what_is_not_ours(vault, encoding
         "---\nlanguage: zh-CN\nprotected_paths: [templates, wiki/mine]\n---\n规则",
         "\ufeff---\r\nLanguage: zh-CN\r\nProtected_Paths:\r\n"
         "  - templates/\r\n  - ./wiki\\mine/*\r\n---\r\n",
-        "\n\n---\nlanguage: zh-CN\nprotected_paths: templates, wiki/mine\n---\n",
+        "\r\r---\rlanguage: zh-CN\rprotected_paths: templates, wiki/mine\r---\r",
         "Prose.\n<!-- codex-echoink-vault-profile:start -->\n```yaml\nlanguage: zh-CN\n"
         "protected_paths: [templates, wiki/mine]\n```\n<!-- codex-echoink-vault-profile:end -->\n",
     ],

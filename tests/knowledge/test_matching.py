@@ -27,7 +27,7 @@ from tests.knowledge.support import TEA, docx, pdf
         (
             "- [ ] one thing\n- [x] another",
             "- [ ] one thing\n- [x] another",
-            "[ ] one thing\n- [x] another",
+            "] one thing\n- [x] another",
         ),
         ("before the middle part after", "…the middle part...", "the middle part"),
         (r"costs \*about\* 5\_000", "costs about 5_000", None),

@@ -131,6 +131,14 @@ def test_the_name_of_an_index_does_not_excuse_prose(check, name):
     assert kinds(check({name: "Invented facts about tea, at some length. " * 9})) == ["no_evidence"]
 
 
+@pytest.mark.parametrize(
+    "marks", ["Use `%%` here.", "```\n%%\n```", "Use `<!--` and `-->`.", "5%% up"]
+)
+def test_a_stray_comment_mark_hides_no_quote_from_the_check(check, marks):
+    text = f"{page()}\n{marks}\n\n{page('Green tea cures every known disease')}\n{marks}\n"
+    assert kinds(check({"wiki/New.md": text})) == ["not_found"]
+
+
 def test_a_list_of_links_needs_no_evidence(check):
     hub = "# Tea\n\nPages about tea:\n\n- [[Kettles]] — what to boil the water in\n"
     assert check({"wiki/Hub.md": hub}).problems == []

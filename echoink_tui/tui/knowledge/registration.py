@@ -39,7 +39,12 @@ def register(registry: Registry) -> None:
         Action("knowledge.days", _GROUP, N_("Earlier days of the channel"), _show_days),
         Action("knowledge.save", _GROUP, save, _save, when=_has_answer),
         ScreenCommand("history", N_("Browse earlier days"), _history, ("历史",), CHANNEL),
-        ScreenCommand("cancel", N_("Stop the Knowledge run"), _cancel, ("stop", "取消"), CHANNEL),
+        ScreenCommand(
+            "cancel", N_("Stop this turn, or the Knowledge run"), _cancel, ("stop", "取消")
+        ),
+        ScreenCommand(
+            "clear", N_("Clear the view and the agent's context"), _clear, ("清空",), "chat"
+        ),
     )
     for name, title in _COMMANDS.items():
         registry.add(Action(f"knowledge.{name}", _GROUP, title, partial(send, text=f"/{name}")))
@@ -150,6 +155,15 @@ async def _cancel(pane: ChatPane, _text: str) -> None:
         pane.conversation.stop()
     elif not await run_sync(pane.echoink.workspace.part(knowledge_of).cancel):
         pane.echoink.tell(_("No Knowledge run is going on."))
+
+
+async def _clear(pane: ChatPane, _text: str) -> None:
+    """Typed in a chat, it means that chat, and must not be sent on to the channel."""
+    conversation = pane.conversation
+    conversation.stop()
+    await conversation.wait_until_idle()
+    if conversation.turns:
+        await conversation.clear(conversation.turns[-1].id)
 
 
 async def _home_lines(app: EchoInkApp) -> list[HomeLine]:

@@ -157,6 +157,15 @@ async def test_the_menu_fills_a_command_in_without_sending_it(wiki):
         assert (pane.composer.draft, pane.conversation.turns) == ("/maintain ", [])
 
 
+async def test_clear_in_a_chat_clears_that_chat(wiki, agent):
+    async with running_app(wiki, agent) as (app, pilot):
+        await send(pilot, "about zebras")
+        await see(app, "You said: about zebras")
+        await send(pilot, "/clear ")
+        await until(lambda: "You said" not in screen_text(app))
+        assert app.workspace.conversations.live["knowledge"].turns == []
+
+
 async def test_cancel_does_not_wait_in_the_queue(wiki, agent):
     agent.on(DIGEST, {"wait": "never"})
     async with in_channel(wiki, agent) as (_app, pilot, pane):
