@@ -26,6 +26,7 @@ from echoink_tui.knowledge.wishes import Wishes, read_wishes
 from echoink_tui.protocol.events import AnswerReplaced, ProgressReported
 from echoink_tui.protocol.requests import Attachment
 from echoink_tui.vault.layout import PAGE_FOLDERS
+from echoink_tui.vault.names import name_of
 
 _MOST_IN_ONE_REVIEW = 50
 
@@ -244,12 +245,13 @@ class _Digest:
 
 def _caption(batch: Batch) -> str:
     first = batch[0][0]
+    name = name_of(first.path)
     if first.total > 1:
         caption = _("Digesting {path}, part {number} of {total}")
-        return caption.format(path=first.path, number=first.number, total=first.total)
+        return caption.format(path=name, number=first.number, total=first.total)
     if others := len(batch) - 1:
         caption = ngettext(
             "Digesting {path} and {n} other", "Digesting {path} and {n} others", others
         )
-        return caption.format(path=first.path, n=others)
-    return _("Digesting {path}").format(path=first.path)
+        return caption.format(path=name, n=others)
+    return _("Digesting {path}").format(path=name)

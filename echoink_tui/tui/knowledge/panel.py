@@ -100,6 +100,8 @@ class HealthPanel(VerticalScroll, can_focus=False):
     async def _update(self) -> None:
         knowledge = app_of(self).workspace.part(knowledge_of)
         try:
+            if not self.facts:
+                await knowledge.catch_up()
             while self._is_stale:
                 self._is_stale = False
                 health, today = await knowledge.notes.health(), date.today()

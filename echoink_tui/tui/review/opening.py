@@ -37,7 +37,10 @@ async def toggle(app: EchoInkApp) -> None:
     if pane is None:
         return await pick_record(app)
     conversation = pane.conversation
-    last = conversation.turns[-1] if conversation.turns else None
+    made_edits = (
+        t for t in conversation.turns[::-1] if t.files or (t.end and t.end.outcome == "held")
+    )
+    last = next(made_edits, None)
     if last and last.end and last.end.outcome == "held":
         return app.request(ReviewTurn(conversation.id, last.id))
     turns = await changes.call(lambda history: history.ledger.turns_of(conversation.id))

@@ -113,6 +113,7 @@ async def test_a_held_run_is_reviewed_claim_by_claim(wiki, agent, assert_screen,
     async with in_channel(wiki, agent, size) as (app, pilot, pane):
         await run(pilot, pane, "/maintain")
         await see(app, "1 run held")
+        await run(pilot, pane, "/help")
         await pilot.press("ctrl+r")
         await see(app, "not in the source")
         if size == WIDE:
