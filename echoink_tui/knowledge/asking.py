@@ -43,7 +43,8 @@ async def ask(knowledge: Knowledge, run: TurnRun, question: str) -> None:
     ]
     answer = await consult(knowledge, run, question, prompts.ASK)
     if not hits:
-        answer = f"*{_('The search found nothing on this in the vault.')}*\n\n{answer}"
+        remark = _("The search found nothing on this in the vault.")
+        answer = f"*{remark}*\n\n{answer}"
     rows = [_row(hit, question) for hit in hits]
     run.emit(
         AnswerReplaced(

@@ -31,6 +31,7 @@ def help_text(commands: CommandTable) -> str:
         for command in commands
         if command.home == CHANNEL or command.name in _ANYWHERE
     ]
-    head = [f"| {_('Command')} | {_('What it does')} | {_('Also')} |", "|---|---|---|"]
+    columns = " | ".join((_("Command"), _("What it does"), _("Also")))
+    head = [f"| {columns} |", "|---|---|---|"]
     advice = _("An instruction may follow a command. Any other message is ordinary chat.")
     return "\n".join([*head, *rows, "", advice])

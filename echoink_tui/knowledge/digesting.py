@@ -240,7 +240,7 @@ class _Digest:
 
     def _remark_on_cap(self, reached: str) -> None:
         self._at_work = []
-        self._report.remarks.append(f"{reached} {_('The next run continues from here.')}")
+        self._report.remarks.append(f"{reached} " + _("The next run continues from here."))
 
 
 def _caption(batch: Batch) -> str:

@@ -95,7 +95,8 @@ def tracker_text(before: str, entries: dict[str, dict[str, Any]]) -> str:
     ours = "\n".join([_START, *lines, _END])
     if _OURS.search(before):
         return _OURS.sub(lambda _found: ours, before, count=1)
-    return f"{before.rstrip() or '# ' + _('Digested sources')}\n\n{ours}\n"
+    head = before.rstrip() or "# " + _("Digested sources")
+    return f"{head}\n\n{ours}\n"
 
 
 def _iso(milliseconds: Any) -> str:

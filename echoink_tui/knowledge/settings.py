@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 
-from echoink_tui.i18n import N_
+from echoink_tui.i18n import N_, _
 from echoink_tui.store.settings import Section, setting
 
 CHANNEL = "knowledge"
@@ -32,4 +32,5 @@ class KnowledgeSettings(Section):
         for name in (field.name for field in fields(self)):
             value = getattr(self, name)
             if isinstance(value, int | float) and value < least.get(name, 0):
-                raise ValueError(f"{name} must be at least {least.get(name, 0)}")
+                problem = _("{name} must be at least {least}")
+                raise ValueError(problem.format(name=name, least=least.get(name, 0)))

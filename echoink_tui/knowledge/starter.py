@@ -82,7 +82,7 @@ def _preview(vault: Vault, rules_file: str) -> str:
     rules = next((write.new for write in writes if write.path == rules_file), None)
     if isinstance(rules, bytes):
         lines += [
-            f"**{_('The rules would begin as')}**",
+            "**" + _("The rules would begin as") + "**",
             "",
             "```",
             rules.decode().strip(),
@@ -122,7 +122,8 @@ def _new_rules() -> str:
     )
     body = "".join(f"\n## {title}\n\n{text}\n" for title, text in sections)
     profile = _PROFILE.format(language="zh-CN" if language() == "zh" else "en")
-    return f"{profile}# {_('Rules for this wiki')}\n{body}"
+    heading = _("Rules for this wiki")
+    return f"{profile}# {heading}\n{body}"
 
 
 def _shown(write: Write) -> str:

@@ -22,7 +22,7 @@ def as_markdown(review: Review) -> str:
         f"---\ntype: review\ngenerator: {GENERATOR}\n"
         f"from: {review.period.first}\nto: {review.period.last}\n---",
         f"# {review.title}",
-        f"{review.dates} · [{_('Dashboard')}]({review.name}.html)",
+        f"{review.dates} · [" + _("Dashboard") + f"]({review.name}.html)",
         _text(review.verdict),
         _table((_("Figure"), _("This week"), _("Against the week before")), figures),
     ]
@@ -38,7 +38,8 @@ def as_markdown(review: Review) -> str:
 
 def as_answer(review: Review, note: str, page: str) -> str:
     """What the channel shows once the files are written."""
-    links = f"[{_('Read the review')}]({note}) · [{_('Dashboard')}]({page})"
+    read, dashboard = _("Read the review"), _("Dashboard")
+    links = f"[{read}]({note}) · [{dashboard}]({page})"
     to_do = "\n".join(f"- {_text(item)}" for item in review.to_do)
     blocks = [f"**{review.title}** · {review.dates}", _text(review.verdict), to_do, links]
     return "\n\n".join(filter(None, blocks))

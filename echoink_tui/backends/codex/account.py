@@ -29,10 +29,11 @@ async def describe_account(line: Line) -> list[str]:
 
 def _window(window: Json) -> str:
     hours, resets = (window.get("windowDurationMins") or 0) / 60, window.get("resetsAt")
+    used = f"{window['usedPercent']}%"
     if not (hours and resets):
-        return _("Usage limit: {used}% used").format(used=window["usedPercent"])
-    return _("Limit per {hours:g} hours: {used}% used, resets {time}").format(
+        return _("Usage limit: {used} used").format(used=used)
+    return _("Limit per {hours:g} hours: {used} used, resets {time}").format(
         hours=hours,
-        used=window["usedPercent"],
+        used=used,
         time=time.strftime("%Y-%m-%d %H:%M", time.localtime(resets)),
     )

@@ -14,8 +14,6 @@ from echoink_tui.tui.chat.sending import confirm_full
 from echoink_tui.tui.shell.dialog import AskLine
 from echoink_tui.tui.shell.picker import Item, Picker
 
-_CARRY_OUT = "Carry out the plan."
-
 
 def something_waits(app: EchoInkApp) -> bool:
     pane = app.chats.current
@@ -70,11 +68,12 @@ async def after_plan(pane: ChatPane) -> None:
     if conversation.setup.permission == "full" and not await confirm_full(app):
         return None
     conversation.configure(mode="agent")
+    carry_out = _("Carry out the plan.")
     if choice == "here":
-        conversation.submit(conversation.request(_CARRY_OUT))
+        conversation.submit(conversation.request(carry_out))
     else:
         fresh = (await app.chats.open_new(conversation.request(""))).conversation
-        text = f"{_CARRY_OUT}\n\n{plan.answer}"
+        text = f"{carry_out}\n\n{plan.answer}"
         fresh.submit(fresh.request(text, [Attachment("reference", "goal", plan.request.text)]))
     return None
 

@@ -56,7 +56,8 @@ class ApprovalPanel(Vertical, can_focus=True, can_focus_children=False):
         self._text = VerticalScroll(self._summary)
         self._diff = DiffView()
         self._buttons = PieceLine()
-        self.border_title = Content(_(_ASKS.get(approval.call.kind, N_("Allow this?"))))
+        question = _ASKS.get(approval.call.kind, N_("Allow this?"))
+        self.border_title = Content(_(question))
 
     def compose(self) -> ComposeResult:
         yield self._text

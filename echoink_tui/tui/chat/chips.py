@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import anyio
 
+from rich.cells import cell_len, chop_cells
+
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line
 from echoink_tui.protocol.requests import Attachment
@@ -75,7 +77,9 @@ class Chips(PieceLine):
         pieces = []
         for label, item in chips:
             label = one_line(label)
-            label = label if len(label) <= room else f"{label[:2]}…{label[3 - room :]}"
+            if cell_len(label) > room:
+                ending = chop_cells(label[::-1], room - 3)[0][::-1]
+                label = f"{label[:2]}…{ending}"
             pieces.append(piece(f" {label} ", f"$text-secondary {_CHIP}", partial(self.look, item)))
             pieces += [piece("× ", f"$text-muted {_CHIP}", partial(self.discard, item)), piece(" ")]
         return pieces

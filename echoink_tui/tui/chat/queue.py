@@ -36,7 +36,7 @@ class QueuePanel(Widget, can_focus=True):
         Binding("e", "edit", N_("edit")),
         Binding("d,delete", "delete", N_("delete")),
         Binding("shift+up,K", "shift(-1)", N_("move"), key_display="⇧↑↓", tooltip=N_("earlier")),
-        Binding("shift+down,J", "shift(1)", N_("later"), show=False),
+        Binding("shift+down,J", "shift(1)", N_("move later"), show=False),
         Binding("up", "step(-1)", show=False),
         Binding("down", "step(1)", show=False),
         Binding("escape", "leave", show=False),

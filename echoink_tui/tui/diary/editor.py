@@ -113,7 +113,7 @@ class Editor(Vertical):
         items = [
             Item(
                 mood,
-                f"{mood_sign(mood)[0]} {mood_label(mood) or _('No mood')}",
+                f"{mood_sign(mood)[0]} " + (mood_label(mood) or _("No mood")),
                 is_current=mood == current,
             )
             for mood in (*MOODS, "")

@@ -120,9 +120,8 @@ class HealthPanel(VerticalScroll, can_focus=False):
             self._board.show([[piece(_("Counting…"), "$text-muted")], []])
             return
         key = app.keys.label_for("knowledge.show")
-        fold = piece(
-            f"{key} {_('less') if self.is_open else _('more')}", "$text-muted", self.toggle
-        )
+        label = _("less") if self.is_open else _("more")
+        fold = piece(f"{key} {label}", "$text-muted", self.toggle)
         lines = [_fitted(_summary(app, facts), fold, width), _source_counts(app, facts)]
         self._board.show([*lines, *(_details(app, facts, width) if self.is_open else ())])
 
@@ -171,7 +170,7 @@ def _source_counts(app: EchoInkApp, facts: Overview) -> Line:
             show = partial(show_sources, app, _(label))
             line += [piece("  "), piece(f"{counts[state]:,} {_(label)}", COLOURS[state], show)]
     if not counts:
-        line.append(piece(f"  {_('none yet in raw/')}", "$text-muted"))
+        line.append(piece("  " + _("none yet in raw/"), "$text-muted"))
     if held := len(facts.held):
         text = ngettext("◆ {count} run held", "◆ {count} runs held", held).format(count=held)
         line += [piece("   "), piece(text, "bold $text-warning", partial(pick_held, app))]

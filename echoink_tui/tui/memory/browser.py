@@ -168,9 +168,8 @@ class MemoryBrowser(Browser[Entry]):
             await run_sync(self._store.edit, record.id, record.statement, kind)
 
     async def _delete(self, record: Record) -> None:
-        message = (
-            f"{record.statement[:600]}\n\n{_('Its words are erased and never recalled again.')}"
-        )
+        warning = _("Its words are erased and never recalled again.")
+        message = f"{record.statement[:600]}\n\n{warning}"
         if await self._echoink.ask(
             Confirm(_("Delete this memory?"), message, _("delete"), danger=True)
         ):

@@ -67,9 +67,8 @@ def reload_page(vault: Vault, page: Page) -> Page:
 def _as_note(vault: Vault, path: str) -> Note:
     text = vault.read_text(path)
     if "\0" in text or "\ufffd" in text[:1000] or not text:
-        return parse_note(
-            f"*{_literal(_('This file is not text. Press O to open it in Obsidian.'))}*"
-        )
+        remark = _literal(_("This file is not text. Press O to open it in Obsidian."))
+        return parse_note(f"*{remark}*")
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
     language = re.sub(r"\W", "", path.rpartition(".")[2])
     return parse_note(f"{fence}{language}\n{text.rstrip()}\n{fence}\n")
@@ -80,7 +79,8 @@ def _header(note: Note) -> str:
         title = _("The properties are not valid YAML (line {line})")
         return _warning(title.format(line=note.frontmatter.error_line), error)
     if not note.text.strip("\ufeff \r\n"):
-        return f"*{_literal(_('This note is empty.'))}*\n"
+        remark = _literal(_("This note is empty."))
+        return f"*{remark}*\n"
     values = {
         one_line(key): shown
         for key, value in note.properties.items()

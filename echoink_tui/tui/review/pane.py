@@ -158,7 +158,7 @@ class ReviewPane(Vertical, can_focus=True):
                 piece(" ]  ", "bold $text-primary", partial(self.action_do, "step_turn", 1)),
             ]
         elif not subject.turn:
-            pieces.append(piece(f"{_('Whole conversation')}  "))
+            pieces.append(piece(_("Whole conversation") + "  "))
         files = ngettext("{count:,} file", "{count:,} files", len(own)).format(count=len(own))
         pieces += [
             piece(files, "$text-muted"),

@@ -46,7 +46,7 @@ class TabStrip(PieceLine):
             first += 1
         pieces = [piece("‹", "$text-muted", partial(deck.step, -1))] if first else []
         pieces += [*(item for tab in tabs[first:] for item in tab), plus]
-        place = Content(f"{_('demo vault') if self._is_demo else self._place} ")
+        place = Content((_("demo vault") if self._is_demo else self._place) + " ")
         if (gap := width - width_of(pieces) - place.cell_length) > 0:
             pieces.append(piece(" " * gap + place.plain, "$text-muted"))
         return pieces

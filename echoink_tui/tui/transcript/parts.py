@@ -142,7 +142,7 @@ def usage_text(usage: Usage) -> str:
         figures.append(_("{count} tokens").format(count=_rounded(tokens)))
     if usage.context_used and usage.context_size:
         percent = round(100 * usage.context_used / usage.context_size)
-        figures.append(_("{percent}% of context").format(percent=percent or "<1"))
+        figures.append(_("{share} of context").format(share=f"{percent or '<1'}%"))
     elif usage.context_used:
         figures.append(_("{count} in context").format(count=_rounded(usage.context_used)))
     return " · ".join(figures)
