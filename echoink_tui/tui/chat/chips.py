@@ -5,7 +5,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import anyio
-
 from rich.cells import cell_len, chop_cells
 
 from echoink_tui.i18n import _
