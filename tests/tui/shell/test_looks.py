@@ -47,6 +47,7 @@ async def test_a_conversation_with_an_attachment_and_completions(looks):
         type_in(app, "/hist")
         await see(app, "Find a past conversation")
         await see(app, "15% of context")
+        await see_no(app, "esc stop")
         await compare(pilot)
 
 
@@ -55,7 +56,7 @@ async def test_an_approval_while_the_user_types(looks):
     async with start() as (app, pilot):
         await say(app, "Tidy the Kyoto notes")
         type_in(app, "Move the trip", ENTER, "Add prices", ENTER, "and then")
-        for text in ("late March", "Queue (1)", "and then", "Waiting for you"):
+        for text in ("late March", "Queue (1)", "and then", "Waiting for you", "esc stop"):
             await see(app, text)
         await compare(pilot)
 
@@ -65,6 +66,7 @@ async def test_the_palette(looks):
     async with start() as (app, pilot):
         await say(app, "Tidy the Kyoto notes")
         await see(app, "15% of context")
+        await see_no(app, "esc stop")
         type_in(app, ctrl("p"), "agent: choose")
         await until(lambda: len(getattr(app.screen, "shown", ())) == 3)
         await compare(pilot)
@@ -79,6 +81,7 @@ async def test_history(looks):
         await until(lambda: not app.chats.current.conversation.turns)
         await say(app, "京都 opening hours")
         await see(app, "You said")
+        await see_no(app, "esc stop")
         type_in(app, ctrl("l"), "hours", DOWN)
 
         await see(app, "› Tidy the Kyoto notes")
