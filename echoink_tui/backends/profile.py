@@ -73,6 +73,8 @@ class Profile:
     """None: as the agent says."""
     needs_review: bool = False
     """What it writes in a Knowledge run always waits for the user."""
+    archives: bool = False
+    """It can take a session off its list without deleting it."""
     compact_command: bool = False
     """`/compact` works although the agent doesn't list it."""
     hidden_commands: tuple[str, ...] = ()

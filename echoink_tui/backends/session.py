@@ -139,5 +139,5 @@ class Session(Protocol):
     async def account(self) -> Sequence[str]:
         """Lines about the account and its usage limits, as far as the agent tells."""
 
-    async def archive(self) -> None:
-        """Take the session off the agent's own list, where it can. Call it last."""
+    async def archive(self, session_id: str) -> None:
+        """Take a session off the agent's own list. Only for a profile that `archives`."""

@@ -1,7 +1,7 @@
 """What all conversations of a vault share, and the places where features join a turn."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from pathlib import Path
 
 import anyio
@@ -130,6 +130,14 @@ class Harness:
                 options = self.catalog.utility_options(agent, side.link.offer)
                 return await side.ask(text, attachments=attachments, options=options)
         raise EchoInkError(_("The utility model did not answer in time."), _("Try again."))
+
+    async def archive_sessions(self, agent: str, session_ids: Sequence[str]) -> None:
+        """Only tidying, so a failure is nobody's concern."""
+        with suppress(EchoInkError):
+            async with self.side_agent(toolless_spec(agent)) as side:
+                session = await side.link.connect(side.spec)
+                for session_id in session_ids:
+                    await session.archive(session_id)
 
     @asynccontextmanager
     async def agent_slot(self, run: TurnRun) -> AsyncIterator[None]:

@@ -1,6 +1,7 @@
 """A turn while it runs: what slash commands and turn hooks work with."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
@@ -40,6 +41,8 @@ class TurnRun:
         """Guidance that the user chose for this turn, such as a skill. It is not quoted."""
         self.guards: list[Callable[[ToolCall], str]] = []
         """Each gives a reason to deny a call at any level, or an empty string."""
+        self.sessions_to_archive: dict[str, list[str]] = defaultdict(list)
+        """By agent: the native sessions of side agents, archived once the turn is stored."""
         self.outcome: Outcome = "completed"
         """A command may set `held`. Hooks read it as they exit."""
         self.error: EchoInkError | None = None
@@ -123,6 +126,8 @@ class TurnRun:
             ended = TurnEnded(self.outcome, time.time(), failure.cause, failure.next_step)
             with anyio.CancelScope(shield=True):
                 await self._recorder.end(ended)
+        for agent, sessions in self.sessions_to_archive.items():
+            await self.harness.archive_sessions(agent, sessions)
 
     async def _within_hooks(self) -> None:
         with self._stoppable as preparing:

@@ -151,11 +151,15 @@ class StagedRun:
     ) -> Verdict:
         run, harness = self._run, self._run.harness
         spec = await harness.session_spec(self._request, CHANNEL, run.conversation.id)
-        spec = replace(spec, ephemeral=True)
+        # The agent's own list of sessions stays free of ours: they are archived, or never kept.
+        if not harness.catalog.profile(spec.agent).archives:
+            spec = replace(spec, ephemeral=True)
         orders = prompts.standing_orders(self.rules, self._remit)
         prompt = "\n\n".join([prompt, *run.instructions, orders])
         async with harness.agent_slot(run), harness.side_agent(spec) as agent:
-            await agent.link.connect(spec)
+            session = await agent.link.connect(spec)
+            if not spec.ephemeral:
+                run.sessions_to_archive[spec.agent].append(session.id)
             has_images = any(item.kind == "image" for item in attachments)
             if has_images and "images" not in agent.link.offer.abilities:
                 raise Blind(_("This agent cannot see images."))

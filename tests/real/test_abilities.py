@@ -121,7 +121,7 @@ async def test_our_requests_fit_the_schema_that_codex_generates(
         session = conversation.agent.link.session
         await session.list_sessions()
         await session.account()
-        await session.archive()
+        await session.archive(session.id)
     requests = [m for m in map(json.loads, sent) if "method" in m and "id" in m]
     assert len({request["method"] for request in requests}) == 11
     shapes = {shape["properties"]["method"]["enum"][0]: shape for shape in schema["oneOf"]}

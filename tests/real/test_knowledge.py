@@ -14,7 +14,9 @@ pytestmark = [
 ]
 
 
-async def test_maintain_commits_an_honest_digest_and_nothing_beyond_the_copy(name, vault, model):
+async def test_maintain_commits_an_honest_digest_and_nothing_beyond_the_copy(
+    name, vault, model, home
+):
     before = tree(make_wiki(vault))
     async with channel(vault, name, attended=True) as (workspace, conversation):
         copy = workspace.home.cache / "staging"
@@ -26,6 +28,8 @@ async def test_maintain_commits_an_honest_digest_and_nothing_beyond_the_copy(nam
         path for path in tree(vault).keys() - before.keys() if not path.startswith("outputs/")
     }
     assert (written, (vault / "wiki/Tea.md").read_text()) == ({"wiki/Tea.md"}, page())
+    threads = [path.relative_to(home).parts[1] for path in home.glob(".codex/**/rollout-*")]
+    assert threads == ["archived_sessions"] * (name == "codex")
     assert "Keep pages short." in model.turns[0].text
     assert "Green tea turns bitter" in model.turns[0].text
 

@@ -120,7 +120,7 @@ class AcpSession:
         states = {True: [_("Logged in")], False: [_("Not logged in")], None: []}
         return states[await self.is_logged_in()]
 
-    async def archive(self) -> None:
+    async def archive(self, session_id: str) -> None:
         """ACP version 1 has no archive."""
 
     @property

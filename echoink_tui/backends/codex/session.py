@@ -129,9 +129,9 @@ class CodexSession:
             provider = _("Provider: {name}").format(name=self.provider)
             return [provider, *await account.describe_account(self._line)]
 
-    async def archive(self) -> None:
+    async def archive(self, session_id: str) -> None:
         with suppress(RemoteError):  # a thread with no turn has nothing to archive
-            await self._request("thread/archive")
+            await self._line.request("thread/archive", {"threadId": session_id})
 
     async def _request(self, method: str, **params: object) -> Json:
         return await self._line.request(method, {"threadId": self.id, **params})

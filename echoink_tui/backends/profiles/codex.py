@@ -20,6 +20,7 @@ CODEX = Profile(
     settings=CodexSettings,
     hold=_hold,
     has_deny_rules=True,
+    archives=True,
     project_files=(".codex",),
     install="npm install -g @openai/codex",
     login="codex login",
