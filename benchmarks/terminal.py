@@ -85,6 +85,8 @@ def attempt(scenario: str, job: Job) -> Row:
 def measure(options: argparse.Namespace) -> Samples:
     clients = commands(options)
     samples: Samples = {name: defaultdict(list) for name in clients}
+    print(f"| Work | {' | '.join(samples)} | Best peer / {OURS} |")
+    print("|---|" + "--:|" * (len(samples) + 1), flush=True)
     with socket.socket() as refusing:  # Bound but never listening, so it refuses.
         refusing.bind(("127.0.0.1", 0))
         proxy = f"http://127.0.0.1:{refusing.getsockname()[1]}"
@@ -98,14 +100,13 @@ def measure(options: argparse.Namespace) -> Samples:
                     scenario, Job(command, options, proxy, began + limit)
                 ).items():
                     samples[name][key].append(value)
-                print(f"{scenario}, {name}: took {now() - began:.0f} s", file=sys.stderr)
+            print_rows(samples, scenario)
     return samples
 
 
-def print_table(samples: Samples) -> None:
-    print(f"| Work | {' | '.join(samples)} | Best peer / {OURS} |")
-    print("|---|" + "--:|" * (len(samples) + 1))
-    for key in samples[OURS]:
+def print_rows(samples: Samples, scenario: str) -> None:
+    """As soon as they are known, so that a run which is cut short still gives its figures."""
+    for key in (key for key in samples[OURS] if key.startswith(f"{scenario}.")):
         ours, *peers = values = [middle(figures[key]) for figures in samples.values()]
         best = min((value for value in peers if not isinstance(value, str)), default=None)
         is_comparable = best is not None and ours and not isinstance(ours, str)
@@ -113,7 +114,7 @@ def print_table(samples: Samples) -> None:
         cells = [
             v if isinstance(v, str) else f"{v:.0f}" if v >= 100 else f"{v:.3g}" for v in values
         ]
-        print(f"| {FIGURES[key]} | {' | '.join(cells)} | {ratio} |")
+        print(f"| {FIGURES[key]} | {' | '.join(cells)} | {ratio} |", flush=True)
 
 
 def parse_options() -> argparse.Namespace:
@@ -146,7 +147,6 @@ def main() -> None:
         sys.exit(f"Cannot make a private network for the clients: {error}")
     adopt_orphans()
     samples = measure(options)
-    print_table(samples)
     seconds, turns, reopened = (3, 5, 50) if options.quick else (10, 100, 1000)
     print(
         f"\nStreams last {seconds} s. Many turns are {turns} of 3 KB; "
