@@ -1,12 +1,11 @@
 """`echoink capture` against a loopback server, as a whole process, beside trafilatura's command."""
 
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from benchmarks.measuring import ECHOINK, process_seconds
 from tests.capture.pages import PROSE, article
 from tests.capture.site import picture, running_site
 
@@ -17,26 +16,22 @@ SECTION = (
 )
 
 
-def seconds(*command, **options):
-    start = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True, **options)
-    return time.perf_counter() - start
-
-
 def capture(sources, notes_in_raw=0):
     with tempfile.TemporaryDirectory() as folder:
         raw = Path(folder, "vault", "raw")
         raw.mkdir(parents=True)
         for number in range(notes_in_raw):
             (raw / f"{number}.md").write_text(f"---\nsource: https://a.test/{number}\n---\n{PROSE}")
-        command = (sys.executable, "-m", "echoink_tui", "capture", "--vault", raw.parent)
-        return seconds(*command, *sources, env={"HOME": folder})
+        command = (*ECHOINK, "capture", "--vault", raw.parent)
+        return process_seconds(*command, *sources, env={"HOME": folder})
 
 
 def peer(source):
     """It saves no images and no file, so it has less to do."""
     options = ("--markdown", "--with-metadata", "--images", "--links")
-    return seconds(Path(sys.executable).with_name("trafilatura"), *options, input=source.encode())
+    return process_seconds(
+        Path(sys.executable).with_name("trafilatura"), *options, input=source.encode()
+    )
 
 
 def median(work, *arguments):

@@ -12,11 +12,11 @@ import subprocess
 import tempfile
 import time
 from contextlib import asynccontextmanager, closing
-from pathlib import Path
 
 import anyio
 from textual import events
 
+from benchmarks.measuring import chosen_vault, row, scratch_home, seconds
 from echoink_tui.changes.history import History
 from echoink_tui.changes.undo import revert, whole_turns
 from echoink_tui.store.home import find_home
@@ -31,16 +31,6 @@ from tests.support.vaults import generate_vault
 TURNS = 15
 
 
-def row(*cells):
-    print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def timed(work, *arguments, **options):
-    start = time.perf_counter()
-    work(*arguments, **options)
-    return time.perf_counter() - start
-
-
 def first_snapshot(vault, name, runs):
     ours, theirs = [], []
     for _run in range(runs):
@@ -48,11 +38,11 @@ def first_snapshot(vault, name, runs):
         for stale in home.data.glob("changes.sqlite*"):
             stale.unlink()
         with closing(History(home)) as history:
-            ours.append(timed(history.snapshots.take, ""))
+            ours.append(seconds(history.snapshots.take, ""))
         with tempfile.TemporaryDirectory() as repository:
             git = ("git", "--git-dir", repository, "--work-tree", ".")
             subprocess.run([*git, "init", "-q"], cwd=vault, check=True)
-            theirs.append(timed(subprocess.run, [*git, "add", "-A"], cwd=vault, check=True))
+            theirs.append(seconds(subprocess.run, [*git, "add", "-A"], cwd=vault, check=True))
     our, their = statistics.median(ours), statistics.median(theirs)
     row(
         f"first snapshot, {name}", f"{our:.2f} s", f"`git add -A` {their:.2f} s: {their / our:.1f}x"
@@ -110,10 +100,10 @@ def large_undo(vault, name):
         with turn.tool(command="rm"):
             shutil.rmtree(folder)
         record = turn.finish()
-        seconds = timed(revert, history, whole_turns([record]))
+        took = seconds(revert, history, whole_turns([record]))
     row(
         f"undo of `rm -r`, {name}",
-        f"{seconds:.2f} s",
+        f"{took:.2f} s",
         f"{len(record.files):,} files, flushed to disk",
     )
 
@@ -148,20 +138,16 @@ async def long_review(vault, agent, megabytes):
 
 def main():
     print("| Work | EchoInk | Notes |\n|---|---:|---|")
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch).resolve()
-        for name in [name for name in os.environ if name.startswith("XDG_")]:
-            del os.environ[name]
-        os.environ["HOME"] = scratch
+    with scratch_home() as folder:
         (folder / "agent").mkdir()
         agent = ScriptedAgent(folder / "agent")
         for megabytes in (1, 10):
             anyio.run(long_review, folder / f"long-{megabytes}", agent, megabytes)
 
         vault, name = folder / "vault", "6,500 generated notes"
-        if given := os.environ.get("ECHOINK_BENCH_VAULT"):
+        if given := chosen_vault(default=None):
             shutil.copytree(given, vault, ignore=shutil.ignore_patterns(".git"))
-            name = f"`{Path(given).name}`"
+            name = f"`{given.name}`"
         else:
             generate_vault(vault)
         first_snapshot(vault, name, runs=3)

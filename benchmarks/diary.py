@@ -8,16 +8,14 @@ import os
 import random
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
 from datetime import timedelta
 from functools import partial
-from pathlib import Path
 
 import anyio
 from textual import events
 
+from benchmarks.measuring import ECHOINK, row, scratch_home
 from echoink_tui.diary.calls import Call
 from echoink_tui.diary.diary import ENTRIES, HEADER, Diary, new_id
 from echoink_tui.diary.dispatcher import Dispatcher
@@ -64,7 +62,7 @@ def measure(label, work, runs=RUNS):
 
 
 def print_row(label, wall, cpu):
-    print(f"| {label} | {1000 * wall:,.0f} ms | {1000 * cpu:,.0f} ms |", flush=True)
+    row(label, f"{1000 * wall:,.0f} ms", f"{1000 * cpu:,.0f} ms")
 
 
 def cpu_seconds():
@@ -123,7 +121,7 @@ def run(vault, size):
     measure("save an entry and list again", lambda: [*map(dispatcher.run, saving)])
     secret = vault.with_name("passphrase")
     secret.write_text(PASSPHRASE)
-    command = [sys.executable, "-m", "echoink_tui", "diary"]
+    command = [*ECHOINK, "diary"]
     access = ["--vault", vault, "--passphrase-file", secret]
     for action in (["list", "volcano"], ["add"]):
         whole = [*command, *action, *access]
@@ -134,11 +132,8 @@ def run(vault, size):
 
 def main():
     size = int(os.environ.get("ECHOINK_DIARY_ENTRIES", 10_000))
-    with tempfile.TemporaryDirectory() as folder:
-        for name in [name for name in os.environ if name.startswith("XDG_")]:
-            del os.environ[name]
-        os.environ["HOME"] = folder
-        (vault := Path(folder, "vault").resolve()).mkdir()
+    with scratch_home() as folder:
+        (vault := folder / "vault").mkdir()
         run(vault, size)
 
 

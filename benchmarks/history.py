@@ -1,17 +1,15 @@
 """History with 10,000 conversations of five turns: the store alone, and from key to screen."""
 
 import argparse
-import os
 import random
 import statistics
-import tempfile
 import time
 from dataclasses import replace
 from itertools import accumulate
-from pathlib import Path
 
 import anyio
 
+from benchmarks.measuring import milliseconds, scratch_home
 from echoink_tui.protocol.events import TextArrived, TurnEnded, TurnStarted
 from echoink_tui.protocol.requests import TurnRequest
 from echoink_tui.protocol.turn import replay
@@ -57,12 +55,6 @@ def fill(store, vault, conversations):
             store.end_turn(turn, events)
 
 
-def milliseconds(work, *arguments, **options):
-    start = time.perf_counter()
-    work(*arguments, **options)
-    return 1000 * (time.perf_counter() - start)
-
-
 async def until_listed(app, keys):
     """From the keys until the new list has been drawn."""
     before, start = getattr(app.screen, "shown", None), time.perf_counter()
@@ -90,11 +82,8 @@ def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--conversations", type=int, default=10_000)
     count = parser.parse_known_args()[0].conversations
-    with tempfile.TemporaryDirectory() as folder:
-        for name in [name for name in os.environ if name.startswith("XDG_")]:
-            del os.environ[name]
-        os.environ["HOME"] = folder
-        vault = Path(folder, "vault")
+    with scratch_home() as folder:
+        vault = folder / "vault"
         vault.mkdir()
         file = find_home(vault).data / FILE_NAME
         store = ConversationStore(file)

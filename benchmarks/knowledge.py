@@ -4,15 +4,14 @@ ECHOINK_BENCH_VAULT names a vault to copy; the default is the example vault. A s
 writes an honest digest at once, and the time of a plain turn with that agent is shown beside it.
 """
 
-import os
 import shutil
 import statistics
-import tempfile
 import time
 from pathlib import Path
 
 import anyio
 
+from benchmarks.measuring import chosen_vault, scratch_home
 from echoink_tui.knowledge.matching import SourceText
 from echoink_tui.workspace.knowledge import knowledge_of
 from tests.knowledge.support import DIGEST, channel, page, write
@@ -21,7 +20,6 @@ from tests.support.cli import echoink
 from tests.support.notes import write_notes
 from tests.support.turns import run_turn
 
-EXAMPLE = Path(__file__).resolve().parents[1] / "examples/vault"
 RUNS = 5
 
 
@@ -82,12 +80,8 @@ def finding_quotes(megabytes: int) -> dict[str, float]:
 
 
 def main() -> None:
-    original = Path(os.environ.get("ECHOINK_BENCH_VAULT") or EXAMPLE)
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch).resolve()
-        for name in ("CONFIG", "DATA", "CACHE"):
-            os.environ[f"XDG_{name}_HOME"] = str(folder / name)
-        os.environ["HOME"] = scratch
+    original = chosen_vault()
+    with scratch_home() as folder:
         vault = shutil.copytree(original, folder / "vault", copy_function=shutil.copyfile)
         (folder / "agent").mkdir()
         agent = ScriptedAgent(folder / "agent")

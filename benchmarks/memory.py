@@ -4,15 +4,10 @@ ECHOINK_BENCH_VAULT names the vault to search, which is only read; by default, t
 """
 
 import json
-import os
 import random
-import statistics
 import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
 
+from benchmarks.measuring import ECHOINK, chosen_vault, milliseconds, p95_of, row, scratch_home
 from benchmarks.vault import QUERIES
 from echoink_tui.memory.briefing import briefing
 from echoink_tui.memory.files import changing
@@ -20,27 +15,9 @@ from echoink_tui.memory.records import KINDS, Proposal
 from echoink_tui.memory.store import MemoryStore, new_record
 from echoink_tui.store.home import find_home
 
-ECHOINK = [sys.executable, "-m", "echoink_tui"]
-EXAMPLE = Path(__file__).resolve().parents[1] / "examples/vault"
-
-
-def row(*cells):
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-
-def milliseconds(call, *args):
-    start = time.perf_counter()
-    call(*args)
-    return (time.perf_counter() - start) * 1000
-
 
 def once(call, *args):
     return f"{milliseconds(call, *args):,.0f} ms"
-
-
-def p95(call, inputs):
-    times = [milliseconds(call, value) for value in inputs]
-    return f"{statistics.quantiles(times, n=20)[-1]:.1f} ms"
 
 
 def sentences(count, seed):
@@ -95,18 +72,15 @@ def recall(work, count):
         assert briefing(store.read(), question)
 
     row(f"First recall after a start, {label}", once(brief, questions[0]))
-    row(f"Recall for a turn, {label}, p95", p95(brief, questions))
+    row(f"Recall for a turn, {label}, p95", p95_of(brief, questions))
     row(f"Remember one more, {label}", once(store.remember, "The cat is Miso"))
     row(f"First recall after that, {label}", once(brief, questions[0]))
     return store.home.root, questions
 
 
 def main():
-    vault = Path(os.environ.get("ECHOINK_BENCH_VAULT") or EXAMPLE).resolve()
-    with tempfile.TemporaryDirectory() as scratch:
-        work = Path(scratch).resolve()
-        os.environ.update({f"XDG_{k}_HOME": str(work / k) for k in ("CONFIG", "CACHE", "DATA")})
-        os.environ["HOME"] = scratch
+    vault = chosen_vault()
+    with scratch_home() as work:
         row("Work", "Time")
         row("---", "---:")
         remembering, questions = recall(work, 10_000)
@@ -123,4 +97,4 @@ def main():
                     once(client.request, "tools/list", {}),
                 )
                 row(f"First `{tool}` over MCP, {label}", once(client.tool(tool), queries[0]))
-                row(f"`{tool}` over MCP, {label}, p95", p95(client.tool(tool), queries))
+                row(f"`{tool}` over MCP, {label}, p95", p95_of(client.tool(tool), queries))

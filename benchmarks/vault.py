@@ -13,7 +13,6 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import suppress
 from itertools import takewhile
@@ -23,6 +22,16 @@ import anyio
 import psutil
 from textual import events
 
+from benchmarks.measuring import (
+    ECHOINK,
+    EXAMPLE,
+    chosen_vault,
+    p95,
+    p95_of,
+    process_seconds,
+    row,
+    scratch_home,
+)
 from echoink_tui.store.home import find_home
 from echoink_tui.vault.index import discard_index
 from echoink_tui.vault.note import parse_note
@@ -32,8 +41,6 @@ from echoink_tui.workspace.notes import Notes
 from tests.support.app import WIDE, running_app, screen_text
 from tests.support.turns import until
 
-EXAMPLE = Path(__file__).resolve().parents[1] / "examples/vault"
-ECHOINK = [sys.executable, "-m", "echoink_tui"]
 LINKED_NAME = re.compile(r"\[\[(?!#)(?:[^\]|#]*/)?")
 QUERIES = [
     "kanban board",
@@ -61,16 +68,6 @@ await store.close()
 """
 
 
-def row(*cells):
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-
-def seconds_of(*command):
-    start = time.perf_counter()
-    subprocess.run(command, capture_output=True, check=True)
-    return time.perf_counter() - start
-
-
 def time_and_memory(*command):
     """The memory is the peak sum over the process and its children, sampled."""
     start, peak = time.perf_counter(), 0
@@ -82,17 +79,6 @@ def time_and_memory(*command):
         time.sleep(0.05)
     assert process.returncode == 0, command
     return f"{time.perf_counter() - start:.1f} s, {peak / 2**20:.0f} MB"
-
-
-def p95(milliseconds):
-    return f"{statistics.quantiles(milliseconds, n=20, method='inclusive')[-1]:.1f} ms"
-
-
-def timed(call, inputs):
-    for value in inputs:
-        start = time.perf_counter()
-        call(value)
-        yield (time.perf_counter() - start) * 1000
 
 
 def qmd_queries():
@@ -108,7 +94,7 @@ def qmd_queries():
 def whole_processes(hub):
     def figures(index, search):
         cold = time_and_memory(*index)
-        median = statistics.median(seconds_of(*search, query) for query in QUERIES[:7])
+        median = statistics.median(process_seconds(*search, query) for query in QUERIES[:7])
         return cold, f"{median * 1000:.0f} ms"
 
     search = [*ECHOINK, "search", "--vault", hub]
@@ -119,15 +105,15 @@ def whole_processes(hub):
     row(f"search on {hub.name}, whole process, median", ours[1], theirs[1])
     with next(hub.rglob("*.md")).open("a") as note:
         note.write("\nOne more line.\n")
-    row("the same after an edit", f"{seconds_of(*search, 'kanban') * 1000:.0f} ms", "")
+    row("the same after an edit", f"{process_seconds(*search, 'kanban') * 1000:.0f} ms", "")
 
 
 def inside_the_app(folder, name, theirs=""):
     vault = Vault(find_home(folder))
-    row(f"query on {name}, p95", p95(timed(vault.search, QUERIES * 5)), theirs)
+    row(f"query on {name}, p95", p95_of(vault.search, QUERIES * 5), theirs)
     vault.prepare_to_find()
     typed = [query[:size] for query in ("dlynt", *QUERIES) for size in range(1, len(query) + 1)]
-    row(f"a keystroke of @ or quick open on {name}, p95", p95(timed(vault.find, typed)), "")
+    row(f"a keystroke of @ or quick open on {name}, p95", p95_of(vault.find, typed), "")
     vault.live.start()
     vault.catch_up()
     time.sleep(2)
@@ -234,14 +220,13 @@ def agreement(sets):
 
 
 def main():
-    source = Path(os.environ.get("ECHOINK_BENCH_VAULT") or EXAMPLE).resolve()
-    with tempfile.TemporaryDirectory() as scratch:
-        work = Path(scratch).resolve()
-        os.environ.update({f"XDG_{k}_HOME": str(work / k) for k in ("CONFIG", "CACHE", "DATA")})
-        os.environ["HOME"] = scratch
+    source = chosen_vault()
+    with scratch_home() as work:
         # An installed package has its bytecode compiled.
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        seconds_of(*ECHOINK, "search", "--vault", shutil.copytree(EXAMPLE, work / "warm"), "tea")
+        process_seconds(
+            *ECHOINK, "search", "--vault", shutil.copytree(EXAMPLE, work / "warm"), "tea"
+        )
         row("Work", "EchoInk", "qmd")
         row("---", "---:", "---:")
         if sets := os.environ.get("ECHOINK_BENCH_SEARCH"):

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import anyio
 
+from benchmarks.measuring import chosen_vault, p95, row, scratch_home
 from echoink_tui.tui.editor.assist import AssistBar
 from echoink_tui.workspace.editing import Editing
 from echoink_tui.workspace.workspace import open_workspace
@@ -23,7 +24,6 @@ from tests.support.keyboard import ENTER, ctrl
 from tests.tui.editor.driving import NOTE, editing, result
 from tests.tui.launch.pty_app import pty_app
 
-EXAMPLE = Path(__file__).parents[1] / "examples" / "vault"
 WORDS = {
     "English": "the temple opens early and a **garden** lies beyond [[Nara]] in spring",
     "Chinese": "京都的 春天很短， 花期 只有一周。 寺院 清晨 [[奈良]]",
@@ -31,13 +31,8 @@ WORDS = {
 KEYS = 60
 
 
-def row(work, *figures):
-    print(f"| {work} | {' | '.join(figures)} |", flush=True)
-
-
 def spread(seconds):
-    slow = statistics.quantiles(seconds, n=20, method="inclusive")[-1]
-    return f"{statistics.median(seconds) * 1000:.1f} ms", f"{slow * 1000:.1f} ms"
+    return f"{statistics.median(seconds) * 1000:.1f} ms", p95(1000 * each for each in seconds)
 
 
 def prose(language, size):
@@ -121,7 +116,7 @@ async def actions(work, megabytes):
 
 
 async def renaming(work):
-    source = Path(os.environ.get("ECHOINK_BENCH_VAULT") or EXAMPLE)
+    source = chosen_vault()
     async with open_workspace(shutil.copytree(source, work / "renaming")) as workspace:
         notes = workspace.part(Editing)
         vault = notes.vault
@@ -143,10 +138,8 @@ async def renaming(work):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as scratch:
-        work = Path(scratch).resolve()
-        os.environ.update({f"XDG_{k}_HOME": str(work / k) for k in ("CONFIG", "CACHE", "DATA")})
-        os.environ.update(HOME=scratch, LANGUAGE="en")
+    with scratch_home() as work:
+        os.environ["LANGUAGE"] = "en"
         print("| Work | Median | 95th percentile |\n|---|---:|---:|")
         for language, megabytes in (
             ("English", 0.01),

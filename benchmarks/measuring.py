@@ -1,0 +1,56 @@
+"""What the benchmarks share: a fresh home, the vault to measure, timing and table rows."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+ECHOINK = [sys.executable, "-m", "echoink_tui"]
+EXAMPLE = Path(__file__).resolve().parents[1] / "examples/vault"
+
+
+@contextmanager
+def scratch_home():
+    """A temporary folder to work in, which is the home of this process and its children."""
+    with tempfile.TemporaryDirectory() as scratch:
+        work = Path(scratch).resolve()
+        os.environ["HOME"] = str(work)
+        for kind in ("CONFIG", "CACHE", "DATA", "STATE"):
+            os.environ[f"XDG_{kind}_HOME"] = str(work / kind)
+        yield work
+
+
+def chosen_vault(default=EXAMPLE):
+    named = os.environ.get("ECHOINK_BENCH_VAULT")
+    return Path(named).resolve() if named else default
+
+
+def seconds(work, *arguments, **options):
+    start = time.perf_counter()
+    work(*arguments, **options)
+    return time.perf_counter() - start
+
+
+def milliseconds(work, *arguments, **options):
+    return 1000 * seconds(work, *arguments, **options)
+
+
+def process_seconds(*command, **options):
+    return seconds(subprocess.run, command, check=True, capture_output=True, **options)
+
+
+def p95(times):
+    """Of times in milliseconds."""
+    return f"{statistics.quantiles(times, n=20, method='inclusive')[-1]:.1f} ms"
+
+
+def p95_of(work, inputs):
+    return p95([milliseconds(work, value) for value in inputs])
+
+
+def row(*cells):
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
