@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+# The tests start EchoInk hundreds of times, and each would compile it afresh.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-agents test-install lint check bench pictures translations lock
 
