@@ -1,6 +1,7 @@
 """What the benchmarks share: a fresh home, the vault to measure, timing and table rows."""
 
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 
 ECHOINK = [sys.executable, "-m", "echoink_tui"]
 EXAMPLE = Path(__file__).resolve().parents[1] / "examples/vault"
+LINKED_NAME = re.compile(r"\[\[(?!#)(?:[^\]|#]*/)?")
 
 
 @contextmanager
@@ -27,6 +29,19 @@ def scratch_home():
 def chosen_vault(default=EXAMPLE):
     named = os.environ.get("ECHOINK_BENCH_VAULT")
     return Path(named).resolve() if named else default
+
+
+def ten_times(hub, folder):
+    """Ten copies, each with note names of its own, so that links stay inside a copy."""
+    notes = [
+        (file.relative_to(hub), file.read_text(errors="replace")) for file in hub.rglob("*.md")
+    ]
+    for copy in "abcdefghij":
+        for path, text in notes:
+            file = folder / copy / path.with_name(copy + path.name)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(LINKED_NAME.sub(rf"\g<0>{copy}", text))
+    return len(notes) * 10
 
 
 def seconds(work, *arguments, **options):

@@ -8,7 +8,6 @@ qmd is measured when it is on PATH: `npm install --ignore-scripts @tobilu/qmd@2.
 import gzip
 import json
 import os
-import re
 import shutil
 import statistics
 import subprocess
@@ -31,6 +30,7 @@ from benchmarks.measuring import (
     process_seconds,
     row,
     scratch_home,
+    ten_times,
 )
 from echoink_tui.store.home import find_home
 from echoink_tui.vault.index import discard_index
@@ -41,7 +41,6 @@ from echoink_tui.workspace.notes import Notes
 from tests.support.app import WIDE, running_app, screen_text
 from tests.support.turns import until
 
-LINKED_NAME = re.compile(r"\[\[(?!#)(?:[^\]|#]*/)?")
 QUERIES = [
     "kanban board",
     "daily notes template",
@@ -158,19 +157,11 @@ async def open_home(folder, name):
             row(f"Home on {name}, {part}", f"{(time.perf_counter() - start) * 1000:.0f} ms", "")
 
 
-def ten_times(hub, folder):
-    """Ten copies, each with note names of its own, so that links stay inside a copy."""
-    notes = [
-        (file.relative_to(hub), file.read_text(errors="replace")) for file in hub.rglob("*.md")
-    ]
-    for copy in "abcdefghij":
-        for path, text in notes:
-            file = folder / copy / path.with_name(copy + path.name)
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(LINKED_NAME.sub(rf"\g<0>{copy}", text))
+def index_ten_times(hub, folder):
+    count = ten_times(hub, folder)
     cold = time_and_memory(*ECHOINK, "search", "--vault", folder, "kanban")
-    row(f"index {len(notes) * 10:,} notes cold", cold, "")
-    return len(notes) * 10
+    row(f"index {count:,} notes cold", cold, "")
+    return count
 
 
 def ranking(sets):
@@ -235,4 +226,4 @@ def main():
         folder, large = shutil.copytree(source, work / "one" / source.name), work / "ten"
         whole_processes(folder)
         inside_the_app(folder, source.name, qmd_queries())
-        inside_the_app(large, f"{ten_times(folder, large):,} notes")
+        inside_the_app(large, f"{index_ten_times(folder, large):,} notes")
