@@ -1,5 +1,7 @@
 """The one kind of error that users are meant to read."""
 
+from echoink_tui.i18n import _
+
 
 class EchoInkError(Exception):
     """Names what went wrong and what to do about it, both already translated."""
@@ -15,3 +17,8 @@ def first_error(error: BaseException) -> BaseException:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     return error
+
+
+def disk_error(error: OSError) -> EchoInkError:
+    """For one that no code nearer to it has explained."""
+    return EchoInkError(f"{error}.", _("Check the file and the disk, then try again."))

@@ -8,7 +8,7 @@ import click
 
 from echoink_tui import __version__
 from echoink_tui.cli.entry import CANCELLED, command_names, names_no_command
-from echoink_tui.errors import EchoInkError, first_error
+from echoink_tui.errors import EchoInkError, disk_error, first_error
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import plain
 
@@ -51,6 +51,10 @@ class _Commands(click.Group):
             error = first_error(raised)
             if isinstance(error, KeyboardInterrupt):
                 sys.exit(CANCELLED)
+            if isinstance(error, BrokenPipeError):  # click ends quietly, as after `| head`
+                raise error from None
+            if isinstance(error, OSError):
+                error = disk_error(error)
             if isinstance(error, EchoInkError):
                 raise click.ClickException(plain(str(error))) from error
             if isinstance(error, click.ClickException | click.exceptions.Exit | SystemExit):

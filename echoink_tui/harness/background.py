@@ -8,7 +8,7 @@ from typing import ParamSpec, TypeVar
 import anyio
 from anyio.abc import TaskGroup
 
-from echoink_tui.errors import EchoInkError, first_error
+from echoink_tui.errors import EchoInkError, disk_error, first_error
 from echoink_tui.harness.signals import Signal
 from echoink_tui.i18n import _
 
@@ -25,7 +25,7 @@ def explained(raised: BaseException) -> EchoInkError:
         return error
     _log.error("Unexpected error", exc_info=raised)
     if isinstance(error, OSError):
-        return EchoInkError(f"{error}.", _("Check the file and the disk, then try again."))
+        return disk_error(error)
     return EchoInkError(
         _("EchoInk ran into a fault of its own: {error!r}.").format(error=error),
         _("Try again; the details are in echoink.log in EchoInk's data folder."),

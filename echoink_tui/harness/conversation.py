@@ -124,11 +124,15 @@ class Conversation:
         item = self.queue.stored(request)
         if not attended:
             self._unattended.add(item.id)
-        if self.is_busy:
-            self.queue.add(item)
-        else:
-            self._start(item)
+        self._start_or_list(item)
         return item.id
+
+    async def submit_once_stored(self, request: TurnRequest) -> None:
+        """`submit`, but what the queue then shows is sure to survive a crash."""
+        item = self.queue.stored(request)
+        if self.is_busy:
+            await self._background.call(self.store.is_queued, item.id)  # jobs run in order
+        self._start_or_list(item)
 
     def resume_queue(self) -> None:
         self.queue.set_paused(False)
@@ -176,11 +180,20 @@ class Conversation:
         found = await self._background.call(
             self.store.turns, self.id, after=self.record.context_after, limit=PAGE + 1, **before
         )
+        if before and self.turns and int(self.turns[0].id) > before["before"]:
+            return await self.load_earlier()  # some were unloaded meanwhile, which leaves a gap
         self.has_earlier = len(found) > PAGE
         known = {turn.id for turn in self.turns}
         earlier = [turn for turn in found[-PAGE:] if turn.id not in known]
         self.turns[:0] = earlier
         return earlier
+
+    def unload_earlier(self, keep: int) -> list[Turn]:
+        """Keep that many turns, or a page. Returns the others, which `load_earlier` brings back."""
+        keep = max(keep, PAGE)
+        unloaded, self.turns = self.turns[:-keep], self.turns[-keep:]
+        self.has_earlier |= bool(unloaded)
+        return unloaded
 
     async def rewind(self, turn_id: str) -> None:
         """Remove that turn and the later ones from the record and from the agent's memory."""
@@ -225,6 +238,12 @@ class Conversation:
     async def _keep_saved(self) -> None:
         with self._open:
             await self._saving.run()
+
+    def _start_or_list(self, item: Queued) -> None:
+        if self.is_busy:
+            self.queue.add(item)
+        else:
+            self._start(item)
 
     def _start(self, item: Queued) -> None:
         self._idle, self._stop_wanted = anyio.Event(), False

@@ -3,6 +3,7 @@
 import os
 import zlib
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -29,7 +30,8 @@ class VaultHome:
         before = _identity(self.data).read()
         places = {*before.get("former", ()), before.get("path", str(self.root))}
         former = sorted(places - {str(self.root)})
-        _identity(self.data).update(**_describe(self.root), former=former)
+        with suppress(OSError):  # a full disk must not keep the user from reading
+            _identity(self.data).update(**_describe(self.root), former=former)
 
     def former_roots(self) -> list[Path]:
         return [Path(path) for path in _identity(self.data).read().get("former", ())]
@@ -46,12 +48,12 @@ def find_home(vault: Path) -> VaultHome:
         homes = private_dir(data_dir(), "vaults")
         name = _known_name(homes, root)
         home = VaultHome(root, private_dir(homes, name), private_dir(cache_dir(), "vaults", name))
-        home.remember()
     except OSError as error:
         raise EchoInkError(
             _("EchoInk cannot keep its data: {error}.").format(error=error),
             _("Free some disk space, or make that folder writable."),
         ) from error
+    home.remember()
     return home
 
 

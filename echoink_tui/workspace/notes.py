@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import anyio
 
+from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.signals import Signal
 from echoink_tui.vault.layout import WikiSettings
 from echoink_tui.workspace.workspace import Workspace
@@ -61,9 +62,11 @@ class Notes:
 
         await anyio.to_thread.run_sync(self.vault.catch_up, abandon_on_cancel=True)
         score = (await self.health()).score
-        await self._workspace.background.call(
-            record_check, self.vault, kind, succeeded=succeeded, score=score
-        )
+        background = self._workspace.background
+        try:
+            await background.call(record_check, self.vault, kind, succeeded=succeeded, score=score)
+        except EchoInkError as error:  # it must not turn a run that is committed into a failure
+            background.problems(error)
         self.checked()
         return await self.health()
 

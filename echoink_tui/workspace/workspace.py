@@ -3,7 +3,7 @@
 import logging
 import pkgutil
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -103,8 +103,7 @@ async def open_workspace(
         raise first_error(group) from None
     finally:
         store.close()
-        with suppress(OSError):
-            home.remember()
+        home.remember()
 
 
 def _wiring_modules() -> list[ModuleType]:

@@ -1,6 +1,5 @@
 """Undo and saves on a bad day. ECHOINK_TEST_KILLS sets how often each writer is killed."""
 
-import ctypes
 import os
 import random
 import resource
@@ -14,7 +13,7 @@ import pytest
 
 from echoink_tui.changes.undo import revert, whole_turns
 from tests.changes.support import Turn, put, summary, texts, tree
-from tests.support.cli import ECHOINK, echoink, echoink_json
+from tests.support.cli import ECHOINK, echoink, echoink_json, obey_permissions
 
 KILLS = int(os.environ.get("ECHOINK_TEST_KILLS", "8"))
 NOTES = {f"{folder}/{number}.md": f"note {number}\n" for folder in "abc" for number in range(8)}
@@ -83,12 +82,6 @@ def test_without_disk_room_an_undo_changes_nothing_and_works_later(history, vaul
     assert tree(vault) == after
     echoink_json("undo", "--vault", vault)
     assert tree(vault) == before
-
-
-def obey_permissions():
-    """Root ignores them, unless it gives up the capability to (PR_CAPBSET_DROP, DAC_OVERRIDE)."""
-    if os.geteuid() == 0:
-        ctypes.CDLL(None).prctl(24, 1, 0, 0, 0)
 
 
 def test_a_read_only_folder_stops_the_whole_undo(wrecked, vault):

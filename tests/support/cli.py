@@ -1,6 +1,8 @@
 """Runs the real command in a child process."""
 
+import ctypes
 import json
+import os
 import subprocess
 import sys
 
@@ -17,3 +19,9 @@ def echoink_json(*args, **options):
     done = echoink(*args, "--json", **options)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout.splitlines()[-1])
+
+
+def obey_permissions():
+    """Root ignores them, unless it gives up the capability to (PR_CAPBSET_DROP, DAC_OVERRIDE)."""
+    if os.geteuid() == 0:
+        ctypes.CDLL(None).prctl(24, 1, 0, 0, 0)

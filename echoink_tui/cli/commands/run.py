@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from echoink_tui.cli.common import FOLDER, agent_options, chosen_agent, json_option, vault_option
-from echoink_tui.errors import EchoInkError
+from echoink_tui.errors import EchoInkError, disk_error
 from echoink_tui.i18n import _
 from echoink_tui.protocol.requests import PERMISSIONS, Permission
 
@@ -35,9 +35,9 @@ def command(prompt: str, as_json: bool, **options: Any) -> None:
         raise click.UsageError(_("The prompt is empty."))
     try:
         sys.exit(anyio.run(lambda: _run(text.strip(), as_json, **options)))
-    except EchoInkError as error:
+    except (EchoInkError, OSError) as error:
         if as_json:
-            print_refusal(error)
+            print_refusal(disk_error(error) if isinstance(error, OSError) else error)
         raise
 
 

@@ -214,6 +214,13 @@ class ChatPane(Vertical):
     def _turn_changed(self, turn: Turn) -> None:
         self.transcript.update_turn(turn)
         self.attention.turn_changed(turn)
+        if turn.end:
+            self._unload_earlier()
+
+    def _unload_earlier(self) -> None:
+        """Memory stays flat, however long the conversation runs."""
+        if unloaded := self.conversation.unload_earlier(self.transcript.turns_in_use):
+            self.transcript.drop_earlier(unloaded)
 
     def _conversation_changed(self) -> None:
         conversation, setup = self.conversation, self.conversation.setup

@@ -162,7 +162,7 @@ class Sending:
     async def _queue(self, to: Conversation, text: str, attachments: list[Attachment]) -> bool:
         request = to.request(text.strip(), attachments)
         if allowed := await self._may_run(request):
-            to.submit(request)
+            await to.submit_once_stored(request)
         return allowed
 
     async def _may_run(self, request: TurnRequest) -> bool:

@@ -100,6 +100,10 @@ class ChannelPane(ChatPane):
         if turn.end:
             self.refresh_bindings()
 
+    def _unload_earlier(self) -> None:
+        days = [day_of(turn.started_at) for turn in self.conversation.turns]
+        self.conversation.unload_earlier(keep=days.count(self._day or date.min) + 1)
+
     async def _show_the_whole_day(self) -> None:
         conversation = self.conversation
         while conversation.has_earlier and day_of(conversation.turns[0].started_at) == self._day:

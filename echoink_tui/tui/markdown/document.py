@@ -87,6 +87,11 @@ class Document:
                 self._laid_out.popleft().forget()
         return block.lines(self.width)
 
+    def forget_layout(self) -> None:
+        """A laid-out block keeps its whole text alive, also when its section has gone."""
+        while self._laid_out:
+            self._laid_out.pop().forget()
+
     def rows_from(self, start: Position) -> Iterator[Row]:
         first_block, first_line = start.block, start.line
         for at_section in range(start.section, len(self.sections)):

@@ -92,6 +92,23 @@ class TranscriptView(LinkedView):
         self._arrange()
         self.go_to(top._replace(section=top.section + len(earlier)), heading_rows)
 
+    @property
+    def turns_in_use(self) -> int:
+        """How many of the last turns it needs: all, while the user reads back or selects."""
+        if not self.at_end or self.visible_cursor or (self.is_attached and self.text_selection):
+            return len(self._turns)
+        return len({position.section for position, _line in self.rows}) + 1
+
+    def drop_earlier(self, turns: Sequence[Turn]) -> None:
+        """Forget the first turns, which `NeedsEarlier` asks for again."""
+        for turn in turns:
+            self._turns.pop(turn.id, None)
+        self.document.forget_layout()
+        self._has_earlier, self._asked_for_earlier = True, False
+        self.cursor = self.found = None
+        self._arrange()
+        self.go_to_end()
+
     def update_turn(self, turn: Turn) -> None:
         """Take a turn's new state. It is drawn with the next frame."""
         section = self._turns.get(turn.id)

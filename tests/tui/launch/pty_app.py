@@ -23,6 +23,10 @@ main()
 """
 
 
+class AppEnded(AssertionError):
+    """It will never show what is waited for."""
+
+
 class PtyApp:
     def __init__(self, args, held):
         self.terminal = terminal = Terminal()
@@ -61,7 +65,10 @@ class PtyApp:
         deadline = time.monotonic() + 60
         while not condition():
             assert time.monotonic() < deadline, self.text
+            had_ended = self.process.poll() is not None and not self.terminal.backlog
             self.terminal.step()
+            if had_ended and not self.terminal.backlog and not condition():
+                raise AppEnded(self.text)
 
     def see(self, text):
         self.until(lambda: text in self.text)
