@@ -9,6 +9,7 @@ from pathlib import Path
 from echoink_tui.changes.contents import Contents, Version
 from echoink_tui.changes.entries import Entry, parents
 from echoink_tui.changes.folding import described
+from echoink_tui.changes.journal import is_open
 from echoink_tui.changes.ledger import Ledger
 from echoink_tui.changes.merge import Side
 from echoink_tui.changes.plan import Plan
@@ -123,6 +124,8 @@ class History:
         if self.ledger.pending():
             with write_lock(self.home):
                 recover(self.home)
+                if is_open(self.home):  # the vault is away, so the outcome is not known yet
+                    return
                 for record in self.ledger.pending():
                     if self._receipt(record).exists():
                         self.ledger.confirm(record)

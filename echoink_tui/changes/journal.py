@@ -39,6 +39,10 @@ def journal_folder(home: VaultHome) -> Path:
     return home.data / "writes"
 
 
+def is_open(home: VaultHome) -> bool:
+    return any(journal_folder(home).glob("write.*"))
+
+
 def is_any_open() -> bool:
     """In any vault. It is cheaper to ask this than to find out which home a vault has."""
     return any(data_dir().glob("vaults/*/writes/write.*"))
@@ -103,18 +107,22 @@ class Journal:
         flush([self._file])
         self._advance(".removing")
 
-    def settle(self) -> None:
+    def settle(self) -> bool:
+        """False if the vault is away. The journal then stays, for when it is back."""
+        if self._is_root_away():
+            return False
         if self._file.suffix == ".prepared":
             for step in self._steps:
                 if step.scratch:
                     (self._root / step.scratch).unlink(missing_ok=True)
-            self._file.unlink()
-            return
+            return self._close(took_effect=False)
         ordered = sorted(self._steps, key=lambda step: step.path)
         if self._file.suffix == ".removing" and any(step.remove for step in ordered):
             for step in reversed(ordered):
                 if step.remove:
                     self._remove(step)
+            if self._is_root_away():
+                return False
             self._advance(".placing")
         for step in ordered:
             self._place(step)
@@ -122,9 +130,23 @@ class Journal:
             if step.folder_mode is not None and self._is_real_folder(self._root / step.path):
                 os.chmod(self._root / step.path, step.folder_mode)
         flush((self._root / step.path).parent for step in ordered)
-        if self._receipt:
+        return self._close(took_effect=True)
+
+    def _close(self, *, took_effect: bool) -> bool:
+        if self._is_root_away():
+            return False
+        if took_effect and self._receipt:
             self._receipt.touch()
         self._file.unlink()
+        return True
+
+    def _is_root_away(self) -> bool:
+        """Its files would pass for placed. A disk that is unmounted leaves an empty folder."""
+        try:
+            with os.scandir(self._root) as entries:
+                return next(entries, None) is None and any(step.scratch for step in self._steps)
+        except FileNotFoundError:
+            return True
 
     def _advance(self, suffix: str) -> None:
         self._file = self._file.replace(self._file.with_suffix(suffix))

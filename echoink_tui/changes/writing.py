@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from echoink_tui.changes.activity import note_own_write
 from echoink_tui.changes.entries import Entry, parents, read_entry
-from echoink_tui.changes.journal import Journal, Step, fingerprint, flush, journal_folder
+from echoink_tui.changes.journal import Journal, Step, fingerprint, flush, is_open
 from echoink_tui.changes.scope import SCRATCH_PREFIX
 from echoink_tui.changes.text import as_bytes
 from echoink_tui.errors import EchoInkError
@@ -103,12 +103,17 @@ def write_files(
                 note_own_write(home, ((str(root / step.path), new) for step, new in planned))
             journal.commit()
         finally:
-            journal.settle()
+            is_settled = journal.settle()
+        if not is_settled:
+            raise WriteError(
+                _("{path} went away during a write.").format(path=root),
+                _("Bring it back, and EchoInk finishes the write."),
+            )
 
 
 def recover(home: VaultHome) -> None:
     """Finish or roll back a write that a crash cut short. Costs one listing when there is none."""
-    if any(journal_folder(home).glob("write.*")):
+    if is_open(home):
         with write_lock(home), _explaining_errors():
             Journal.settle_all(home)
 

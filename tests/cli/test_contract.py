@@ -1,4 +1,4 @@
-"""The JSON shapes and exit codes of docs/cli.md, as a script that knows only that page sees them."""
+"""The JSON shapes and exit codes of docs/cli.md, as an outside script sees them."""
 
 import json
 import shlex

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 import psutil
 
-from echoink_tui.changes.journal import journal_folder
+from echoink_tui.changes.journal import is_open
 from echoink_tui.changes.scope import SCRATCH_PREFIX
 from echoink_tui.store.home import find_home
 from tests.sturdy.scenes import SCENES
@@ -29,13 +29,13 @@ def kill_once(kind, seed, vault, agent):
     wait_until(lambda: not any(map(is_alive, started)))
 
     home = find_home(vault)
-    was_writing = any(journal_folder(home).glob("write.*"))
+    was_writing = is_open(home)
     if chance.random() < 0.5:
         echoink_json("status", "--vault", vault)
     else:
         with pty_app(vault, "--agent-command", agent.command) as app:
             app.see("F1 help")
-            app.until(lambda: not any(journal_folder(home).glob("write.*")))
+            app.until(lambda: not is_open(home))
     assert [*vault.rglob(f"{SCRATCH_PREFIX}*")] == []
     _check_databases(home)
     scene.check()

@@ -3,6 +3,8 @@
 A `round` calls `arm` just before the part that writes, and returns once it is acknowledged.
 """
 
+import re
+
 from echoink_tui.diary.calls import Call
 from echoink_tui.store.conversations import FILE_NAME, ConversationStore
 from echoink_tui.store.home import find_home
@@ -108,7 +110,7 @@ class Knowledge(Scene):
         write_notes(self.vault, {f"{source}.md": f"# Source {number}\n\n{quote}.\n"})
         self.agent.on(wiki.DIGEST, wiki.write(*self.pages[f"{source}.md"]), {"wait": number})
         app.type(pasted("/maintain ") + ENTER)
-        app.see(f"Write Page{number}.md")
+        app.until(lambda: re.search("Working.*1 edit", app.text))
         arm()
         self.agent.open(number)
         app.see(f"Sources  {number + 2} done")

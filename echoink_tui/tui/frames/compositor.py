@@ -33,6 +33,8 @@ class SparingCompositor(Compositor):
         for widget, (region, clip) in self.visible_widgets.items():  # from front to back
             if not unfilled:
                 break
+            if widget.parent is None:  # removed since the last layout, and its styles with it
+                continue
             if taken := _take(unfilled, region.intersection(clip)):
                 left = min([pieces[0][0] for pieces in taken.values()])
                 right = max([pieces[-1][1] for pieces in taken.values()])

@@ -6,7 +6,9 @@ import pyte
 import pytest
 from textual._compositor import Compositor
 from textual.geometry import Region
+from textual.widgets import TextArea
 
+from echoink_tui.tui.frames.compositor import SparingCompositor
 from echoink_tui.tui.frames.scrollbar import thumb
 from tests.support.app import running_app, see, send
 from tests.tui.transcript.samples import ANSWER, TranscriptApp, turn
@@ -86,3 +88,16 @@ def test_the_thumb_touches_an_end_only_at_that_end():
         range(19, 20),
     ]
     assert not thumb(0, 20, 20)
+
+
+async def test_a_frame_between_a_removal_and_the_next_layout_leaves_the_widget_out(vault):
+    async with running_app(vault) as (app, _pilot):
+        area = TextArea("A passing thought")
+        await app.screen.mount(area, before=0)
+        await see(app, "A passing thought")
+        stale = SparingCompositor()
+        stale.reflow(app.screen, app.size)
+        await area.remove()
+        area._rich_style_cache.clear()  # as before its first frame, or after a change of style
+        with app._context():
+            assert "A passing thought" not in "".join(row.text for row in stale.render_strips())
