@@ -41,7 +41,7 @@ class Sample(NamedTuple):
 
 
 # The allocator holds freed memory for a while, and idle worker threads come and go.
-ALLOWED_GROWTH = {"memory_mb": 15, "processes": 0, "threads": 4, "descriptors": 4}
+ALLOWED_GROWTH = {"memory_mb": 8, "processes": 0, "threads": 4, "descriptors": 4}
 
 
 class Feeder:

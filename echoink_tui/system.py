@@ -1,4 +1,4 @@
-"""What differs between operating systems: signals, process groups and the login shell."""
+"""What differs between operating systems: signals, process groups, the login shell, memory."""
 
 import os
 import signal
@@ -52,3 +52,17 @@ def login_shell_path() -> str:
         return ""
     lines = os.fsdecode(printed).splitlines()
     return next((line[5:] for line in reversed(lines) if line.startswith("PATH=")), "")
+
+
+def return_freed_memory() -> None:
+    """Once a large block has been freed, glibc keeps as much in each of many threads' heaps.
+
+    The index's writer needs 15 MB for a moment, so a long session would grow in such steps.
+    """
+    if sys.platform == "linux":
+        import ctypes
+
+        trim_threshold, mmap_threshold = -1, -3
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):  # musl has none
+            mallopt(trim_threshold, 2 << 20)
+            mallopt(mmap_threshold, 1 << 20)

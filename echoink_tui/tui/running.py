@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import anyio
 
 from echoink_tui.i18n import choose_language
-from echoink_tui.system import ending_signals
+from echoink_tui.system import ending_signals, return_freed_memory
 from echoink_tui.tui.app import EchoInkApp, Start
 from echoink_tui.tui.look import LookSettings
 from echoink_tui.workspace.workspace import Workspace
@@ -35,6 +35,7 @@ async def _collect_garbage_once_loaded(app: EchoInkApp) -> None:
     # Searching all that the launch made would stall a stream for tens of milliseconds each time.
     gc.freeze()
     gc.enable()
+    return_freed_memory()
 
 
 async def _exit_on_signal(app: EchoInkApp) -> None:
