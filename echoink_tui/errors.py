@@ -7,7 +7,8 @@ class EchoInkError(Exception):
     """Names what went wrong and what to do about it, both already translated."""
 
     def __init__(self, cause: str, next_step: str = "") -> None:
-        super().__init__(f"{cause} {next_step}".strip())
+        gap = "" if cause.endswith("。") else " "
+        super().__init__(f"{cause}{gap}{next_step}".strip())
         self.cause = cause
         self.next_step = next_step
 

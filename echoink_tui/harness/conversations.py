@@ -73,7 +73,7 @@ class Conversations:
         if kind not in self.live:
             setup = replace(self.default_setup(), workspace=str(self._harness.home.root))
             await self._call(
-                self._store.add, ConversationRecord(kind, kind, kind.title(), setup, 0)
+                self._store.add, ConversationRecord(kind, kind, _(kind.title()), setup, 0)
             )
         return await self.open(kind)
 

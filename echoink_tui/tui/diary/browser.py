@@ -26,7 +26,7 @@ from echoink_tui.tui.styles import stylesheet
 _PAGE = 60
 
 
-class Browser(Vertical):
+class EntryBrowser(Vertical):
     DEFAULT_CSS = stylesheet(__file__)
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("n", "errand('new')", N_("new"), tooltip=N_("Write an entry")),

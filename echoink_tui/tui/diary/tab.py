@@ -12,7 +12,7 @@ from echoink_tui.plaintext import plain
 from echoink_tui.tui.access import Subscriptions
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.diary import errands
-from echoink_tui.tui.diary.browser import Browser
+from echoink_tui.tui.diary.browser import EntryBrowser
 from echoink_tui.tui.diary.desk import Desk
 from echoink_tui.tui.diary.editor import Editor
 from echoink_tui.tui.diary.gate import Gate
@@ -64,7 +64,7 @@ class DiaryTab(Container):
         if self.view:
             focus_within(self.view)
 
-    def on_browser_errand_wanted(self, event: Browser.ErrandWanted) -> None:
+    def on_entry_browser_errand_wanted(self, event: EntryBrowser.ErrandWanted) -> None:
         self._desk.app.attempt(_ERRANDS[event.name], self._desk)
 
     async def update(self) -> None:
@@ -84,8 +84,8 @@ class DiaryTab(Container):
                     await desk.clear()
                     await self._replace(Gate(desk, state, problem))
                 else:
-                    await self._replace(Editor(desk, sitting) if sitting else Browser(desk))
-            if isinstance(self.view, Browser | Editor):
+                    await self._replace(Editor(desk, sitting) if sitting else EntryBrowser(desk))
+            if isinstance(self.view, EntryBrowser | Editor):
                 await self.view.reload()
                 if desk.wanted and self.display:
                     wanted, desk.wanted = desk.wanted, ""

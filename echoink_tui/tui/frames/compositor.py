@@ -15,7 +15,15 @@ Chops = list[dict[int, Strip | None]]
 """For each row, its pieces by the column where they start. No widget's edge is inside a piece."""
 
 
-class SparingCompositor(Compositor):
+class WholePieceCompositor(Compositor):
+    """Textual's own ends an update at the change's edge, which erases a wide character there."""
+
+    def render_partial_update(self) -> ChopsUpdate | None:
+        update = super().render_partial_update()
+        return update and _Update(update.chops, update.spans, update.chop_ends)
+
+
+class SparingCompositor(WholePieceCompositor):
     def _render_chops(
         self, crop: Region, is_rendered_line: Callable[[int], bool]
     ) -> Sequence[Mapping[int, Strip]]:
@@ -45,10 +53,6 @@ class SparingCompositor(Compositor):
                         is_whole = x == left and end - x == strip.cell_length
                         chops[y][x] = strip if is_whole else strip.crop(x - left, end - left)
         return cast(Sequence[Mapping[int, Strip]], chops)
-
-    def render_partial_update(self) -> ChopsUpdate | None:
-        update = super().render_partial_update()
-        return update and _Update(update.chops, update.spans, update.chop_ends)
 
 
 def _take(

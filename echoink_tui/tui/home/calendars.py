@@ -78,6 +78,7 @@ def _month_labels(mondays: list[date]) -> str:
     text = ""
     for column, monday in enumerate(mondays[:-1], _LABEL):
         sunday = monday + timedelta(6)
-        if (sunday.day <= 7 or not text) and cell_len(text) < column:
+        gap = 1 if text.isascii() else 0  # "10月11月" needs none, and has no room for one
+        if (sunday.day <= 7 or not text) and cell_len(text) + gap <= column:
             text += " " * (column - cell_len(text)) + month_name(sunday.month)
     return text

@@ -15,6 +15,7 @@ from textual.widgets import Input, Static, TextArea
 from echoink_tui.harness.signals import Signal
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line, plain
+from echoink_tui.tui.frames.compositor import WholePieceCompositor
 from echoink_tui.tui.shell.segments import PieceLine, key_piece
 from echoink_tui.tui.styles import stylesheet
 
@@ -32,6 +33,7 @@ class Dialog(ModalScreen[T | None]):
 
     def __init__(self, heading: str, *, danger: bool = False) -> None:
         super().__init__()
+        self._compositor = WholePieceCompositor()
         self.closing: Signal[[]] = Signal()
         self.frame = Vertical(classes="frame -danger" if danger else "frame")
         self.frame.set_class(self.FILLS_THE_SCREEN, "-filling")
