@@ -1,5 +1,6 @@
 """Stores and finds records."""
 
+import json
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
@@ -187,6 +188,12 @@ class Ledger:
 
     def of_conversation(self, conversation: str) -> list[Record]:
         return self.find("kind = 'turn' AND conversation = ? AND NOT rewound", conversation)
+
+    def reverted_or_among(self, conversation: str, turns: Sequence[str]) -> list[Record]:
+        """The conversation's turns of which anything is reverted, and those that are named."""
+        where = """kind = 'turn' AND conversation = ? AND (turn IN (SELECT value FROM json_each(?))
+            OR EXISTS (SELECT 1 FROM changes WHERE record = r.id AND reverted != ''))"""
+        return self.find(where, conversation, json.dumps(turns))
 
     def turns_of(self, conversation: str) -> list[str]:
         """Those that changed files, oldest first."""

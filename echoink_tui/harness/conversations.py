@@ -50,6 +50,15 @@ class Conversations:
         options = harness.preferences.options(agent)
         return TurnRequest("", agent, str(folder.resolve()), settings.permission, options=options)
 
+    def prefer_agent(self, agent: str) -> None:
+        """For new chats, and for the channels that were given the former one and never used."""
+        former = self.default_setup().agent
+        self._harness.preferences.remember_agent(agent)
+        for channel in self.live.values():
+            is_unused = not (channel.turns or channel.has_earlier or channel.is_busy)
+            if channel.id == channel.kind and is_unused and channel.setup.agent == former:
+                channel.configure(agent=self.default_setup().agent)
+
     def new(
         self, setup: TurnRequest | None = None, *, kind: str = "chat", saved: bool = True
     ) -> Conversation:

@@ -7,6 +7,7 @@ from anyio.to_thread import run_sync
 
 from echoink_tui.changes.history import History
 from echoink_tui.changes.merge import Side
+from echoink_tui.changes.records import WHOLE
 from echoink_tui.changes.writing import ChangedMeanwhile, write_lock
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
@@ -64,7 +65,11 @@ def _accept(
         found = verdict.evidence | verdict.pictured
         parts = [part for part in held.parts if part.path in found]
         report = None if held.remit.required else Report(held.origin.command)
+        earlier = set(history.ledger.changes("turn = ?", turn))
         commit(history, vault, Delivery(held.origin, verdict, parts, report), prefer)
+        # Accepting was their review, so they do not wait for another.
+        written = set(history.ledger.changes("turn = ?", turn)) - earlier
+        history.ledger.set_kept((change, WHOLE) for change in written)
         _keep(vault, held, rest)
     return [edit.path for edit in chosen]
 

@@ -7,6 +7,8 @@ from typing import TypeVar
 
 import anyio
 
+from echoink_tui.backends.profiles.others import BUILTIN
+from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.recurrence import local_now
 from echoink_tui.harness.run import TurnRun
 from echoink_tui.i18n import _
@@ -39,6 +41,11 @@ class Reports:
     async def journal(self, run: TurnRun, text: str) -> None:
         from echoink_tui.workspace.knowledge import knowledge_of
 
+        if run.request.agent == BUILTIN.name:
+            raise EchoInkError(
+                _("The built-in agent is not a model, so it cannot write a journal entry."),
+                _("Choose another agent."),
+            )
         today = working_day(self.clock())
         day = named_day(text, today) or today
         run.emit(ProgressReported(_("Gathering what you did on {day}").format(day=day)))

@@ -139,3 +139,10 @@ async def test_the_agents_own_records_count_only_when_switched_on(vault, home, a
         await run_turn(channel, "/journal")
         told = "10:00 claude in /code\n> User: Fix the parser\n> Agent: Fixed."
         assert (told in agent.prompts[-1], "LEAK" in agent.prompts[-1]) == (is_on, False)
+
+
+async def test_the_built_in_agent_declines_at_once(opened):
+    _workspace, channel = opened
+    channel.configure(agent="builtin")
+    turn = await run_turn(channel, "/journal")
+    assert ("is not a model" in turn.end.error, turn.steps, turn.answer) == (True, (), "")

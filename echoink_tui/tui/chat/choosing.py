@@ -37,7 +37,7 @@ async def choose_agent(pane: ChatPane) -> None:
     if name := await pane.echoink.ask(Picker(_("Agent for the next turn"), items)):
         conversation.configure(agent=name)
         if conversation.kind == "chat":
-            workspace.harness.preferences.remember_agent(name)
+            workspace.conversations.prefer_agent(name)
         if conversation.setup.permission not in catalog.profile(name).levels:
             await choose_permission(pane)
 

@@ -187,7 +187,12 @@ class ChatPane(Vertical):
     async def _finish_opening(self) -> None:
         app = self.echoink
         await app.loaded.wait()
+        from echoink_tui.tui.chat.recorded import RecordedFiles
+
+        if not self.is_attached:
+            return
         self._restyle()
+        self._subscriptions += RecordedFiles(self).watch()
         store = self.conversation.store
         stored = await app.workspace.background.call(store.recent_prompts, _RECALLED_PROMPTS)
         typed = self.composer.earlier_prompts

@@ -30,6 +30,7 @@ _GRADES = {
     "at_risk": (N_("at risk"), "$text-warning"),
     "bad": (N_("bad"), "$text-error"),
 }
+_TILE_WIDTH = 11
 _WIDE = 56
 
 
@@ -110,7 +111,9 @@ class Dashboard:
             yield from ([piece(_("Counting…"), "$text-muted")], [])
             return
         tiles = list(self._tiles(self.health))
-        across, step = (5, 12) if self.width >= _WIDE else (3, 11)
+        step = 2 + max(cell_len(text) for t in tiles for text in (f"{t.number:,}", t.label))
+        step = max(step, _TILE_WIDTH)
+        across = max((self.width + 1) // step, 1)
         for start in range(0, len(tiles), across):
             numbers: Line = []
             labels: Line = []

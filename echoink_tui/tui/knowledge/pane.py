@@ -97,7 +97,8 @@ class ChannelPane(ChatPane):
         if self._shows_the_past or day_of(turn.started_at) != self._day:
             self._show_turns()
         super()._turn_changed(turn)
-        if turn.end:
+        self.panel.make_room()
+        if turn.end or not (turn.answer or turn.steps):
             self.refresh_bindings()
 
     def _unload_earlier(self) -> None:

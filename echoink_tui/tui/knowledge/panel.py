@@ -30,6 +30,7 @@ from echoink_tui.workspace.knowledge import knowledge_of
 from echoink_tui.workspace.notes import Notes
 
 _OPEN_FROM_ROWS = 34
+_OPEN_ABOVE_A_TURN_FROM_ROWS = 50
 _YEAR_WIDTH = 57
 _TABLE_WIDTH = 32
 _TABLE_ROWS = 8
@@ -53,16 +54,14 @@ class HealthPanel(VerticalScroll, can_focus=False):
         self._board = Board()
         self._wants_open: bool | None = None
         """None until the user has chosen; then it goes by the height."""
+        self._makes_room = False
         self._is_stale, self._is_updating = True, False
         self._subscriptions = Subscriptions()
 
     @property
     def is_open(self) -> bool:
-        return (
-            self.app.size.height >= _OPEN_FROM_ROWS
-            if self._wants_open is None
-            else self._wants_open
-        )
+        rows = _OPEN_ABOVE_A_TURN_FROM_ROWS if self._makes_room else _OPEN_FROM_ROWS
+        return self.app.size.height >= rows if self._wants_open is None else self._wants_open
 
     def compose(self) -> ComposeResult:
         yield self._board
@@ -86,6 +85,12 @@ class HealthPanel(VerticalScroll, can_focus=False):
     def toggle(self) -> None:
         self._wants_open = not self.is_open
         self._draw()
+
+    def make_room(self) -> None:
+        """A turn has begun below, and its answer is what the user wants to read."""
+        if not self._makes_room:
+            self._makes_room = True
+            self._draw()
 
     def update_if_stale(self) -> None:
         if self._is_stale and not self._is_updating:

@@ -60,7 +60,7 @@ class ResourceBrowser(Browser[Entry]):
         return [
             *(self._verbs_of(value) if value else []),
             Verb("n", _("new"), self._new),
-            Verb("i", _("import"), partial(prompts.import_prompt, self._echoink)),
+            Verb("i", _("import"), self._import),
         ]
 
     def _verbs_of(self, entry: Entry) -> list[Verb]:
@@ -86,6 +86,10 @@ class ResourceBrowser(Browser[Entry]):
 
     async def _use(self, resource: Resource) -> None:
         self._echoink.request(Compose(f"{mention_of(resource)} "))
+
+    async def _import(self) -> None:
+        if imported := await prompts.import_prompt(self._echoink):
+            await self.reload(imported.ref)
 
     async def _new(self) -> None:
         items: list[Item[Kind]] = [

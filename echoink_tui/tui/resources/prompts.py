@@ -51,10 +51,10 @@ async def delete(app: EchoInkApp, resource: Resource) -> None:
         await run_sync(authoring.delete, home, resource)
 
 
-async def import_prompt(app: EchoInkApp) -> None:
+async def import_prompt(app: EchoInkApp) -> Resource | None:
     kinds: list[Item[Kind]] = [Item("command", _("Command")), Item("agent", _("Custom agent"))]
     if not (kind := await app.ask(Picker(_("Import"), kinds))):
-        return
+        return None
     home = app.workspace.home
     dialog = partial(AskLine, _("Import"), hint=_("The path of a Markdown file."))
     if resource := await until_accepted(
@@ -65,6 +65,7 @@ async def import_prompt(app: EchoInkApp) -> None:
     ):
         app.tell(_("Imported {name}.").format(name=mention_of(resource)))
         _check_free(app, resource)
+    return resource
 
 
 async def export(app: EchoInkApp, resource: Resource) -> None:

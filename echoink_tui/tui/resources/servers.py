@@ -7,6 +7,7 @@ from functools import partial
 from typing import ClassVar, TypeVar
 
 from anyio.to_thread import run_sync
+from rich.cells import cell_len
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.content import Content
@@ -30,6 +31,7 @@ from echoink_tui.tui.styles import stylesheet
 
 T = TypeVar("T")
 
+_WIDEST_NAME = 28
 _OUTCOMES = {
     "approved": N_("approved"),
     "denied": N_("denied"),
@@ -92,6 +94,7 @@ class ToolSwitches(SaveDialog[set[str]]):
         super().__init__(_("Tools of {name}").format(name=server.name))
         self._tools = tools
         self._off = set(server.tools_off)
+        self._name_width = min(max(cell_len(tool["name"]) for tool in tools), _WIDEST_NAME)
         self._list = OptionList(*map(self._line, tools))
 
     def body(self) -> Iterable[Widget]:
@@ -110,7 +113,8 @@ class ToolSwitches(SaveDialog[set[str]]):
         self.finish(self._off)
 
     def _line(self, tool: Json) -> Content:
-        about = (f"  {one_line(tool['description'][:200])}", "$foreground-muted")
+        gap = " " * max(self._name_width - cell_len(tool["name"]), 0)
+        about = (f"{gap}  {one_line(tool['description'][:200])}", "$foreground-muted")
         return Content.assemble(
             " ", lamp(tool["name"] not in self._off), one_line(tool["name"]), about
         )

@@ -15,6 +15,7 @@ from echoink_tui.backends.doctor import Checkup, check_agents
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line, plain
 from echoink_tui.tui.access import app_of
+from echoink_tui.tui.chat.status import agent_title
 from echoink_tui.tui.shell.dialog import Dialog
 from echoink_tui.tui.shell.segments import PieceLine, key_piece
 from echoink_tui.tui.styles import stylesheet
@@ -33,6 +34,7 @@ class SetupGuide(Dialog[str]):
         self._list = OptionList(*(Option(self._row(name), id=name) for name in self._names))
         self._details = Static()
         self._suggested = 0
+        self._starts_when_checked = False
 
     def body(self) -> Iterable[Widget]:
         words = _(
@@ -41,9 +43,9 @@ class SetupGuide(Dialog[str]):
         yield Static(Content(words), classes="intro")
         yield Horizontal(self._list, VerticalScroll(self._details))
         yield PieceLine(
-            key_piece("⏎", _("Start"), self.on_option_list_option_selected),
-            key_piece("c", _("Copy command"), self.action_copy),
-            key_piece("r", _("Check again"), self.action_check),
+            key_piece("⏎", _("start"), self.on_option_list_option_selected),
+            key_piece("c", _("copy command"), self.action_copy),
+            key_piece("r", _("check again"), self.action_check),
             key_piece("esc", _("later"), self.action_cancel),
         )
 
@@ -62,14 +64,18 @@ class SetupGuide(Dialog[str]):
             app_of(self).tell(_("Copied. Run it in another terminal, then check again."))
 
     def on_option_list_option_highlighted(self) -> None:
+        self._starts_when_checked = False
         self._details.update(_details(self._current))
 
     def on_option_list_option_selected(self) -> None:
-        if checkup := self._current:
-            if checkup.ready:
-                self.finish(checkup.name)
-            else:
-                app_of(self).tell(_("{agent} is not ready yet.").format(agent=checkup.title))
+        checkup = self._current
+        if checkup is None:
+            self._starts_when_checked = True
+            self._details.update(Content(_("It starts as soon as it has been checked…")))
+        elif checkup.ready:
+            self.finish(checkup.name)
+        else:
+            app_of(self).tell(_("{agent} is not ready yet.").format(agent=checkup.title))
 
     @property
     def _current(self) -> Checkup | None:
@@ -77,11 +83,15 @@ class SetupGuide(Dialog[str]):
 
     def _report(self, checkup: Checkup) -> None:
         self._checkups[checkup.name] = checkup
+        was_chosen = self._starts_when_checked
         # Once all is known, and unless the user has moved, go to the first agent that works.
-        if len(self._checkups) == len(self._names) and self._list.highlighted == self._suggested:
+        has_moved = was_chosen or self._list.highlighted != self._suggested
+        if len(self._checkups) == len(self._names) and not has_moved:
             ready = (place for place, name in enumerate(self._names) if self._checkups[name].ready)
             self._list.highlighted = self._suggested = next(ready, 0)
         self._show()
+        if was_chosen:
+            self.on_option_list_option_selected()
 
     def _show(self) -> None:
         for name in self._names:
@@ -91,7 +101,7 @@ class SetupGuide(Dialog[str]):
     def _row(self, name: str) -> Content:
         checkup = self._checkups.get(name)
         if checkup is None:
-            return Content.styled(f" … {one_line(name).title()}", "$text-muted")
+            return Content.styled(f" … {agent_title(self._catalog, name)}", "$text-muted")
         if checkup.ready:
             return Content.assemble((" ✓ ", "$text-success"), one_line(checkup.title))
         style = "$text-warning" if checkup.program else "$text-muted"

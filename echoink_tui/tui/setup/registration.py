@@ -23,5 +23,5 @@ async def _open(app: EchoInkApp) -> None:
     from echoink_tui.tui.setup.guide import SetupGuide
 
     if name := await app.ask(SetupGuide(app.workspace.catalog)):
-        app.workspace.harness.preferences.remember_agent(name)
+        app.workspace.conversations.prefer_agent(name)
         (await app.chats.ensure_current()).conversation.configure(agent=name)

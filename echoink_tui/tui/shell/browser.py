@@ -11,7 +11,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
@@ -20,6 +19,7 @@ from echoink_tui.i18n import N_
 from echoink_tui.plaintext import one_line, plain
 from echoink_tui.tui.access import app_of
 from echoink_tui.tui.shell.deck import Tab
+from echoink_tui.tui.shell.dialog import Dialog
 from echoink_tui.tui.shell.segments import Piece, PieceLine, key_piece, width_of
 from echoink_tui.tui.styles import stylesheet
 
@@ -54,6 +54,10 @@ class Verb:
     key: str
     label: str
     run: Callable[[], Awaitable[object]]
+
+    @property
+    def key_label(self) -> str:
+        return "⏎" if self.key == "enter" else self.key
 
 
 class Browser(Vertical, Generic[T]):
@@ -140,11 +144,11 @@ class Browser(Vertical, Generic[T]):
 
     def on_key(self, event: events.Key) -> None:
         key = event.character if event.is_printable else event.key
-        verb = next((verb for verb in self._verbs() if verb.key == key), None)
+        verb = next((verb for verb in self.offered_verbs() if verb.key == key), None)
         if verb and not self.search_box.has_focus:
             event.stop()
             event.prevent_default()
-            app_of(self).attempt(self._do, verb)
+            app_of(self).attempt(self.do, verb)
 
     def action_search(self) -> None:
         self.search_box.focus()
@@ -159,10 +163,10 @@ class Browser(Vertical, Generic[T]):
         elif (tabs := app_of(self).tabs).current:
             app_of(self).attempt(tabs.close, tabs.current)
 
-    def _verbs(self) -> Sequence[Verb]:
+    def offered_verbs(self) -> Sequence[Verb]:
         return self.verbs(self.chosen.value if self.chosen else None)
 
-    async def _do(self, verb: Verb) -> None:
+    async def do(self, verb: Verb) -> None:
         try:
             await verb.run()
         finally:
@@ -172,10 +176,7 @@ class Browser(Vertical, Generic[T]):
         row = self.chosen
         self._details.update(self.details(row.value) if row else Content(plain(self._empty)))
         self._keys.show(
-            [
-                key_piece("⏎" if v.key == "enter" else v.key, v.label, partial(self._do, v))
-                for v in self._verbs()
-            ]
+            [key_piece(v.key_label, v.label, partial(self.do, v)) for v in self.offered_verbs()]
         )
 
 
@@ -221,14 +222,16 @@ async def show_browser(app: "EchoInkApp", tab: Tab, query: str = "") -> None:
 
 async def until_accepted(
     app: "EchoInkApp",
-    dialog: Callable[[T], Screen[T | None]],
+    dialog: Callable[[T], Dialog[T]],
     value: T,
     keep: Callable[[T], Awaitable[R]],
 ) -> R | None:
     """If `keep` refuses what was typed, say why and ask again with it, so that nothing is lost."""
-    while (typed := await app.ask(dialog(value))) is not None:
+    asking = dialog(value)
+    while (typed := await app.ask(asking)) is not None:
         try:
-            return await keep(value := typed)
+            return await keep(typed)
         except EchoInkError as error:
-            app.report(error)
+            asking = dialog(typed)
+            asking.refusal = error
     return None

@@ -12,6 +12,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input, Static, TextArea
 
+from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.signals import Signal
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line, plain
@@ -35,6 +36,8 @@ class Dialog(ModalScreen[T | None]):
         super().__init__()
         self._compositor = WholePieceCompositor()
         self.closing: Signal[[]] = Signal()
+        self.refusal: EchoInkError | None = None
+        """Why the answer before was not taken. Set it before the dialog is shown."""
         self.frame = Vertical(classes="frame -danger" if danger else "frame")
         self.frame.set_class(self.FILLS_THE_SCREEN, "-filling")
         self.frame.border_title = Content(one_line(heading))
@@ -44,6 +47,9 @@ class Dialog(ModalScreen[T | None]):
 
     def compose(self) -> ComposeResult:
         with self.frame:
+            if error := self.refusal:
+                text = plain(f"{error.cause} {error.next_step}".strip())
+                yield Static(Content(text), classes="refusal")
             yield from self.body()
 
     def finish(self, result: T | None) -> None:

@@ -14,6 +14,7 @@ from echoink_tui.plaintext import one_line
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.chat.suggestions import commands
 from echoink_tui.tui.registry import Done
+from echoink_tui.tui.shell.browser import Browser
 from echoink_tui.tui.shell.dialog import ShowText
 from echoink_tui.tui.shell.picker import Item, Picker
 
@@ -86,7 +87,14 @@ def _local_entries(app: EchoInkApp) -> list[Entry]:
             run = partial(app.run_action, binding.action, node)
             title = _(binding.tooltip or binding.description)
             entries.setdefault(binding.action, Item(run, title, aside=app.keys.label(key)))
-    return [*entries.values()]
+    owners = app.focused.ancestors_with_self if app.focused else []
+    verbs = (
+        Item[Callable[[], Done]](partial(node.do, verb), verb.label, aside=verb.key_label)
+        for node in owners
+        if isinstance(node, Browser)
+        for verb in node.offered_verbs()
+    )
+    return [*verbs, *entries.values()]
 
 
 def _ours(kind: type) -> bool:

@@ -1,6 +1,7 @@
 """The small parts of a turn, each drawn from its data at a given width."""
 
 from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from rich.cells import cell_len
 
@@ -8,7 +9,7 @@ from echoink_tui.i18n import _, ngettext
 from echoink_tui.plaintext import one_line, plain
 from echoink_tui.protocol import events as ev
 from echoink_tui.protocol.requests import Attachment
-from echoink_tui.protocol.steps import FileChange, PlanEntry, Usage
+from echoink_tui.protocol.steps import PlanEntry, Usage
 from echoink_tui.tui.markdown.lines import (
     Line,
     Link,
@@ -25,6 +26,18 @@ from echoink_tui.tui.transcript.style import TranscriptStyle
 
 REVIEW = Link("review", "action")
 MOST_CHIPS = 8
+
+Reverted = Literal["not", "partly", "wholly"]
+
+
+class FileChip(NamedTuple):
+    path: str
+    status: str
+    added: int
+    removed: int
+    reverted: Reverted = "not"
+
+
 _PLAN_LOOKS = {
     "completed": (Span("☑ ", "success"), "muted"),
     "in_progress": (Span("▶ ", "accent"), "strong"),
@@ -96,10 +109,12 @@ def notice(raised: ev.NoticeRaised, width: int) -> list[Line]:
     return hang(Span(marker, f"strong {roles}"), paragraphs(plain(raised.text), roles, width - 2))
 
 
-def ending(end: ev.TurnEnded, width: int) -> list[Line]:
+def ending(end: ev.TurnEnded, is_decided: bool, width: int) -> list[Line]:
     """How a turn that did not complete ended, why, and what to do next."""
     if end.interrupted:
         tone, label = "warning", "! " + _("Interrupted")
+    elif is_decided:
+        tone, label = "muted", "◇ " + _("Reviewed")
     elif end.outcome == "held":
         tone, label = "warning", "◆ " + _("Held for review")
     elif end.outcome == "cancelled":
@@ -111,14 +126,15 @@ def ending(end: ev.TurnEnded, width: int) -> list[Line]:
         lines += paragraphs(plain(end.error).strip(), "", width - 2)
     if end.next_step:
         lines += hang(Span("→ ", tone), paragraphs(plain(end.next_step), "strong", width - 4))
-    if end.outcome == "held":
+    if end.outcome == "held" and not is_decided:
         lines += wrap([Span(_("Review the changes"), "link", REVIEW)], width - 2)
     return indent(lines, Span("▎ ", tone))
 
 
-def footer(files: Sequence[FileChange], usage: Usage, width: int) -> list[Line]:
+def footer(files: Sequence[FileChip], usage: Usage, width: int) -> list[Line]:
     """A chip a changed file, and the tokens at the right edge."""
-    chips = [_chip(change, width) for change in files[:MOST_CHIPS]]
+    hidden_last = sorted(files, key=lambda change: "/." in f"/{change.path}")
+    chips = [_chip(change, width) for change in hidden_last[:MOST_CHIPS]]
     if (more := len(files) - MOST_CHIPS) > 0:
         chips.append([Span(_("and {count} more").format(count=more), "muted")])
     if files:
@@ -154,14 +170,19 @@ def _rounded(count: int) -> str:
     return f"{count / 1e3:.1f}k" if count < 999_950 else f"{count / 1e6:.1f}M"
 
 
-def _chip(change: FileChange, width: int) -> list[Span]:
+def _chip(change: FileChip, width: int) -> list[Span]:
     path = one_line(change.path)
-    is_gone = change.status == "deleted"
+    is_undone = change.reverted == "wholly"
+    is_gone = change.status in ("added", "renamed") if is_undone else change.status == "deleted"
+    marks = {"not": "", "partly": _("partly reverted"), "wholly": _("reverted")}
+    mark = marks[change.reverted] and f" ↶ {marks[change.reverted]}"
     link = REVIEW if is_gone else Link(path, "path")
-    name = shorten(path.rpartition("/")[2], max(width - 18, 4))
+    name = shorten(path.rpartition("/")[2], max(width - 18 - cell_len(mark), 4))
     spans = [Span(" ", "chip", link), Span(name, "chip strike" if is_gone else "chip", link)]
-    if change.added:
+    if change.added and not is_undone:
         spans.append(Span(f" +{change.added}", "chip success", link))
-    if change.removed:
+    if change.removed and not is_undone:
         spans.append(Span(f" −{change.removed}", "chip error", link))
+    if mark:
+        spans.append(Span(mark, "chip warning", link))
     return [*spans, Span(" ", "chip", link)]

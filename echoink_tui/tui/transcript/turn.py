@@ -34,6 +34,9 @@ class TurnSection(Section):
         super().__init__(height=len(turn.answer) // 50 + 5)
         self.turn, self.style = turn, style
         self.opened: set[str] = set()
+        self.is_decided = False
+        """It was held, and has since been accepted or discarded."""
+        self.corrected_files: Sequence[parts.FileChip] = ()
         self._is_stale = True
         self._answer: MarkdownText | None = None
         self._made: dict[str, tuple[tuple[Any, ...], Sequence[Block]]] = {}
@@ -160,11 +163,14 @@ class TurnSection(Section):
             yield self._one("progress", parts.progress, turn.progress)
         if turn.end and (turn.end.outcome != "completed" or turn.end.interrupted):
             yield self._gap("end")
-            yield self._one("end", parts.ending, turn.end)
+            yield self._one("end", parts.ending, turn.end, self.is_decided)
         usage = turn.usage if self.style.show_usage else Usage()
-        if turn.files:
+        files = self.corrected_files or [
+            parts.FileChip(c.path, c.status, c.added, c.removed) for c in turn.files
+        ]
+        if files:
             yield self._gap("footer")
-        yield self._one("footer", parts.footer, turn.files, usage)
+        yield self._one("footer", parts.footer, files, usage)
 
 
 def _is_current(step: Step, turn: Turn) -> bool:

@@ -1,7 +1,7 @@
 """The transcript: every turn of a conversation in one view that paints only what is visible."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from time import monotonic
 from typing import ClassVar
@@ -9,6 +9,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
+from echoink_tui.harness.signals import Signal
 from echoink_tui.i18n import N_, _
 from echoink_tui.plaintext import plain
 from echoink_tui.protocol.turn import Turn
@@ -63,6 +64,8 @@ class TranscriptView(LinkedView):
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self.follows = self.at_end = True
+        self.turns_added: Signal[[]] = Signal()
+        """By `show` or `prepend`."""
         self._style = TranscriptStyle()
         self._turns: dict[str, TurnSection] = {}
         self._welcome = ""
@@ -78,6 +81,7 @@ class TranscriptView(LinkedView):
         self.cursor = self.found = None
         self._arrange()
         self.go_to_end()
+        self.turns_added()
 
     def prepend(self, turns: Sequence[Turn], has_earlier: bool) -> None:
         """Add earlier turns without moving what is on the screen."""
@@ -91,6 +95,22 @@ class TranscriptView(LinkedView):
             self.screen.clear_selection()
         self._arrange()
         self.go_to(top._replace(section=top.section + len(earlier)), heading_rows)
+        self.turns_added()
+
+    @property
+    def turns(self) -> list[Turn]:
+        return [section.turn for section in self._turns.values()]
+
+    def correct(
+        self, chips: Mapping[str, Sequence[parts.FileChip]], decided: Container[str]
+    ) -> None:
+        """What became of turns after their end. One without `chips` shows its own files."""
+        for turn_id, section in self._turns.items():
+            now = chips.get(turn_id, ()), turn_id in decided
+            if now != (section.corrected_files, section.is_decided):
+                section.corrected_files, section.is_decided = now
+                section.changed()
+                self._draw_within(0)
 
     @property
     def turns_in_use(self) -> int:

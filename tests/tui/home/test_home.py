@@ -201,3 +201,10 @@ async def test_it_closes_and_opens_again(at_home):
         await until(lambda: not app.tabs.get("home"))
         await pilot.press("alt+h")
         await see(app, "3 cards")
+
+
+@pytest.mark.parametrize("width", [80, 124])
+async def test_the_tiles_do_not_touch(at_home, width):
+    async with at_home(WIKI, size=(width, 30)) as (app, _pilot, _home):
+        await see(app, "▎wiki today ")
+        assert all(f" ▎{label}" in screen_text(app) for label in ("to digest", "inbox"))

@@ -11,6 +11,7 @@ from echoink_tui.tui.intents import OpenNote
 from echoink_tui.tui.knowledge import panel
 from echoink_tui.tui.reader.reading import Reading
 from echoink_tui.vault import history
+from echoink_tui.workspace.changes import VaultChanges
 from echoink_tui.workspace.knowledge import knowledge_of
 from tests.knowledge.support import (
     BITTER,
@@ -241,3 +242,18 @@ async def test_it_shows_the_latest_day_and_history_has_the_others(wiki):
         await see(app, "What it does")
         assert "about " not in screen_text(app)
     assert ("zebras" in saved.read_text(), "otters" in saved.read_text()) == (True, False)
+
+
+async def test_the_panel_makes_room_for_a_turn_and_an_accepted_run_shows_its_files(wiki):
+    async with in_channel(wiki, size=WIDE) as (app, pilot, pane):
+        await see(app, "Reasons for the score")
+        await run(pilot, pane, "/maintain raw/bread.md")
+        await see(app, "◆ Held for review")
+        assert "Reasons for the score" not in screen_text(app)
+        await pilot.press("ctrl+r")
+        await see(app, "a accept all")
+        await pilot.press("a")
+        await see(app, "bread (quotes).md +6   .ingest-tracker.md")
+        await see(app, "◇ Reviewed")
+        changes = app.workspace.part(VaultChanges)
+        assert await changes.call(lambda history: history.ledger.unreviewed()) == []

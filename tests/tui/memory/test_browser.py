@@ -4,7 +4,9 @@ from textual import events
 from echoink_tui.workspace.memory import Memory
 from tests.resources.support import with_stored_formats
 from tests.support.app import running_app, screen_text, see, send
+from tests.support.keyboard import run_command
 from tests.support.notes import write_notes
+from tests.support.pointing import click_on
 from tests.support.turns import until
 
 pytestmark = pytest.mark.anyio
@@ -74,3 +76,23 @@ async def test_a_damaged_memory_is_recovered_and_the_old_folder_imported(vault):
         await see(app, "Imported from .codex-memory/current.md")
         await pilot.press("t")
         await see(app, "off · 1 record")
+
+
+async def test_the_keys_of_the_tab_are_in_the_palette_and_in_help(vault):
+    async with running_app(vault) as (app, pilot):
+        await pilot.press("alt+m")
+        await see(app, "a add")
+        await pilot.press("f1")
+        await see(app, "r                 recover")
+        await pilot.press("escape")
+        await run_command(app, "Here: add")
+        await see(app, "^S save")
+
+
+async def test_home_leads_to_the_memories_that_wait(vault):
+    with_stored_formats(vault)
+    async with running_app(vault) as (app, pilot):
+        await pilot.press("alt+h")
+        await see(app, "to confirm")
+        await click_on(pilot, "to confirm")
+        await see(app, "Earlier: The trip to Kyoto is in April")

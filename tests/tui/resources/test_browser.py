@@ -4,6 +4,7 @@ from textual import events
 from echoink_tui.resources.switches import Switches
 from tests.resources.support import Kitchen, with_stored_formats
 from tests.support.app import WIDE, running_app, screen_text, see, send
+from tests.support.keyboard import ENTER, answer_dialog, told
 from tests.support.notes import write_notes
 from tests.support.turns import until
 
@@ -119,3 +120,21 @@ async def test_the_trust_tab_approves_and_revokes(vault, assert_screen):
         assert app.workspace.trust.subjects() == ["command:recap"]
         await pilot.press("r")
         await see(app, "3 not approved")
+
+
+async def test_a_command_is_imported_and_exported(vault, home):
+    (home / "brief.md").write_text("Be brief about $ARGUMENTS\n")
+    async with running_app(vault) as (app, pilot):
+        await pilot.press("alt+s")
+        await see(app, "i import")
+        await pilot.press("i")
+        await answer_dialog(app, "Custom agent", ENTER)
+        await answer_dialog(app, "The path of", "~/breif.md", ENTER)
+        await answer_dialog(app, "cannot be read", "~/brief.md", ENTER)
+        await see(app, "x export")
+        assert "cannot be read" not in screen_text(app)
+        await pilot.press("x")
+        await answer_dialog(app, "A folder, or", ENTER)
+        await answer_dialog(app, "Choose another name.", "~/copy.md", ENTER)
+        await told(app, "Exported to")
+        assert (home / "copy.md").read_text() == "Be brief about $ARGUMENTS\n"

@@ -3,12 +3,13 @@ from dataclasses import replace
 
 import anyio
 import pytest
+from anyio.to_thread import run_sync
 
 from echoink_tui.tui.review.intents import ShowNoteHistory
 from tests.changes.support import put, texts, tree
 from tests.support.app import NARROW, WIDE, running_app, screen_text, see, send
-from tests.support.cli import echoink_json
-from tests.support.keyboard import told
+from tests.support.cli import ECHOINK, echoink_json
+from tests.support.keyboard import ENTER, answer_dialog, ctrl, told, type_in
 from tests.support.pointing import click_on
 from tests.support.turns import run_turn, until
 from tests.tui.review.conftest import KYOTO, TIDIED
@@ -195,3 +196,34 @@ async def test_the_look(trip, agent, assert_screen, size, theme):
         await see(app, "±1")
         await pilot.pause()
         assert_screen(app)
+
+
+async def test_the_chips_of_a_turn_say_what_is_reverted(trip, agent):
+    async with reviewing(trip, agent, size=WIDE) as (app, pilot, _chat):
+        await pilot.press("r", "escape")
+        await see(app, "↶ partly reverted")
+        await run_sync(echoink_json, "undo", "--vault", trip)
+        await see(app, "Kyoto.md ↶ reverted   Packing.md ↶ reverted   Temples.md ↶ reverted")
+    async with running_app(trip, agent, size=WIDE) as (app, pilot):
+        await see(app, "Temples.md ↶ reverted")
+        await pilot.press("ctrl+r")
+        await see(app, "u redo")
+        await pilot.press("u")
+        await see(app, "Temples.md +3")
+        assert "Temples.md ↶" not in screen_text(app)
+
+
+async def test_a_turn_that_a_crash_cut_off_has_its_chips(vault, agent):
+    agent.on("Draft", {"write": "Draft.md", "text": "Half\n"}, {"say": "Written"}, {"wait": "-"})
+    options = ["--vault", vault, "--agent-command", agent.command, "--permission", "edit"]
+    argv = [*ECHOINK, "run", "--json", *options, "Draft"]
+    async with await anyio.open_process(argv) as process:
+        async for printed in process.stdout:
+            if b"Written" in printed:
+                break
+        process.kill()
+    async with running_app(vault, agent) as (app, _pilot):
+        type_in(app, ctrl("l"))
+        await answer_dialog(app, "Draft", ENTER)
+        await see(app, "! Interrupted")
+        await see(app, "Draft.md +1")
