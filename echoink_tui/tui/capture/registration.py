@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 def register(registry: Registry) -> None:
-    title = N_("Bookmark a web page or file")
+    title = N_("Bookmark or capture a web page or file")
     registry.add(
         Action("capture", N_("Knowledge"), title, _bookmark, "alt+c"),
         ScreenCommand(

@@ -30,7 +30,6 @@ _GRADES = {
     "at_risk": (N_("at risk"), "$text-warning"),
     "bad": (N_("bad"), "$text-error"),
 }
-_TILE_WIDTH = 11
 _WIDE = 56
 
 
@@ -111,9 +110,11 @@ class Dashboard:
             yield from ([piece(_("Counting…"), "$text-muted")], [])
             return
         tiles = list(self._tiles(self.health))
-        step = 2 + max(cell_len(text) for t in tiles for text in (f"{t.number:,}", t.label))
-        step = max(step, _TILE_WIDTH)
-        across = max((self.width + 1) // step, 1)
+        across, least = (5, 12) if self.width >= _WIDE else (3, 10)
+        widths = [
+            max([least, *(cell_len(f"▎{tile.label}  ") for tile in tiles[column::across])])
+            for column in range(across)
+        ]
         for start in range(0, len(tiles), across):
             numbers: Line = []
             labels: Line = []
@@ -124,7 +125,7 @@ class Dashboard:
                     piece(label, "$text-muted", show),
                 )
                 for line, text in zip((numbers, labels), texts, strict=True):
-                    gap = " " * (column * step - width_of(line))
+                    gap = " " * (sum(widths[:column]) - width_of(line))
                     line += [piece(gap), piece("▎", colour), text]
             yield from (numbers, labels)
 

@@ -83,11 +83,11 @@ async def pick_note(app: EchoInkApp) -> None:
     if not paths:
         raise EchoInkError(_("No note has a history yet."), _("It begins with a turn's change."))
     items = [Item(path, path, aside=moment(at)) for path, at in paths]
-    if path := await app.ask(_NotePicker(_("History of which note?"), items)):
+    if path := await app.ask(_ChangedNotePicker(_("History of which note?"), items)):
         await open_review(app, Subject(note=path))
 
 
-class _NotePicker(Picker[str]):
+class _ChangedNotePicker(Picker[str]):
     async def matching(self, query: str) -> Sequence[Item[str]]:
         return (await super().matching(query))[:_MOST_NOTES]
 

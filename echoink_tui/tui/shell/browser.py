@@ -190,7 +190,7 @@ class _VerbLines(Vertical):
 
     def show(self, pieces: Sequence[Piece]) -> None:
         self._pieces = pieces
-        fitting = sum(width_of(pieces[: n + 1]) <= self.size.width + 2 for n in range(len(pieces)))
+        fitting = sum(width_of(pieces[: n + 1]) <= self.size.width for n in range(len(pieces)))
         self._lines[0].show(pieces[:fitting])
         self._lines[1].show(pieces[fitting:])
         self._lines[1].display = fitting < len(pieces)

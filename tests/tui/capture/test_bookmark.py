@@ -3,6 +3,7 @@ import pytest
 from tests.capture.pages import article
 from tests.capture.site import running_site
 from tests.support.app import running_app, see, send
+from tests.support.keyboard import run_command
 from tests.support.turns import until
 from tests.tui.editor.driving import paste
 
@@ -79,3 +80,9 @@ async def test_a_capture_outlives_its_dialog_and_can_be_stopped(vault, site):
         await pilot.press("ctrl+x")
         await see(app, "Stopped.")
     assert list(vault.iterdir()) == []
+
+
+async def test_the_palette_finds_it_by_the_name_that_the_manual_uses(vault):
+    async with running_app(vault) as (app, _pilot):
+        await run_command(app, "capture")
+        await see(app, "Paste web addresses")

@@ -206,5 +206,6 @@ async def test_it_closes_and_opens_again(at_home):
 @pytest.mark.parametrize("width", [80, 124])
 async def test_the_tiles_do_not_touch(at_home, width):
     async with at_home(WIKI, size=(width, 30)) as (app, _pilot, _home):
-        await see(app, "▎wiki today ")
-        assert all(f" ▎{label}" in screen_text(app) for label in ("to digest", "inbox"))
+        await see(app, "▎wiki today")
+        assert "▎to digest  ▎inbox" in screen_text(app)
+        assert "today ▎" not in screen_text(app)

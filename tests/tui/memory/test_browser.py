@@ -4,7 +4,7 @@ from textual import events
 from echoink_tui.workspace.memory import Memory
 from tests.resources.support import with_stored_formats
 from tests.support.app import running_app, screen_text, see, send
-from tests.support.keyboard import run_command
+from tests.support.keyboard import run_command, say
 from tests.support.notes import write_notes
 from tests.support.pointing import click_on
 from tests.support.turns import until
@@ -96,3 +96,11 @@ async def test_home_leads_to_the_memories_that_wait(vault):
         await see(app, "to confirm")
         await click_on(pilot, "to confirm")
         await see(app, "Earlier: The trip to Kyoto is in April")
+
+
+async def test_a_key_that_does_not_quite_fit_goes_to_the_second_line(vault):
+    async with running_app(vault) as (app, pilot):
+        await say(app, "/remember Tea is at five")
+        await pilot.press("alt+m")
+        await see(app, "o open source")
+        await see(app, "t switch off")
