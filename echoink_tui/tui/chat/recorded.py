@@ -56,7 +56,8 @@ class RecordedFiles:
                 if late or any(turn.files for turn in transcript.turns):
                     chips = await self._changes.call(_chips, conversation, late)
                     waiting = await run_sync(self._knowledge.held.turns) if held else []
-                    transcript.correct(chips, decided=held.difference(waiting))
+                    if transcript.is_attached:
+                        transcript.correct(chips, decided=held.difference(waiting))
         self._is_reading = False
 
 
