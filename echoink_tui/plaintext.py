@@ -1,6 +1,7 @@
-"""Keeps text from notes and agents from acting on the terminal."""
+"""Text from notes and agents as mere text: it acts on no terminal and is read as no markup."""
 
 import re
+import unicodedata
 
 _STRING_START = r"(?:\x1b[\]PX^_]|[\x90\x98\x9d-\x9f])"
 # Bounded, so that an escape which is never closed cannot swallow the rest of an answer.
@@ -12,6 +13,7 @@ _UNSAFE = re.compile(
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 _UNFINISHED = re.compile(rf"(?:{_STRING_START}{_STRING_BODY}\x1b?|{_CONTROL_START}|\x1b)\Z")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|#&~$^]|(?<=[=%])[=%]")
 
 
 def plain(text: str) -> str:
@@ -22,6 +24,25 @@ def plain(text: str) -> str:
 def one_line(text: str) -> str:
     """`plain` text for a title or a label."""
     return " ".join(plain(text).split())
+
+
+def literal(text: str) -> str:
+    """`one_line` text that Markdown shows as it is."""
+    return _MARKDOWN.sub(r"\\\g<0>", one_line(text))
+
+
+def fence_for(code: str, shortest: int = 3) -> str:
+    """More backticks than any run of them in `code`."""
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", code))])
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def folded(text: str) -> str:
+    """For comparing words, whatever their case, width or Unicode form."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 class PlainStream:

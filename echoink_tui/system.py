@@ -1,4 +1,4 @@
-"""What differs between operating systems: signals, process groups, the login shell, memory."""
+"""What differs between operating systems: signals, process groups, shells, desktop, memory."""
 
 import os
 import signal
@@ -32,6 +32,23 @@ def after_our_death(command: Sequence[str]) -> list[str]:
         waiter = "import subprocess, sys; sys.stdin.read(); subprocess.run(sys.argv[1:])"
         return [sys.executable, "-c", waiter, *command]
     return ["/bin/sh", "-c", 'read -r _; exec "$@"', "echoink-watchdog", *command]
+
+
+def in_user_shell(line: str) -> str | list[str]:
+    """The command that runs what the user typed. As one text, it goes to the system's shell."""
+    shell = os.environ.get("SHELL")
+    return [shell, "-c", line] if shell else line
+
+
+def in_posix_shell(script: str, parameters: Sequence[str]) -> list[str]:
+    return ["sh", "-c", script, "sh", *parameters]
+
+
+def has_desktop() -> bool:
+    """Whether a window that we open would be in front of the user."""
+    if os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
+        return True
+    return sys.platform != "linux" and "SSH_CONNECTION" not in os.environ
 
 
 def login_shell_path() -> str:

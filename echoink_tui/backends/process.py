@@ -1,4 +1,4 @@
-"""An agent's process, which leaves nothing running behind it however we end."""
+"""The processes of agents and of shell commands, which leave nothing running behind them."""
 
 import os
 import subprocess
@@ -13,13 +13,14 @@ from anyio.abc import Process
 from echoink_tui.backends import reaper
 from echoink_tui.backends.session import AgentError
 from echoink_tui.i18n import _
-from echoink_tui.system import after_our_death
+from echoink_tui.system import after_our_death, kill_group
 
 
 @asynccontextmanager
 async def agent_process(
     command: Sequence[str], cwd: Path, environment: Mapping[str, str]
 ) -> AsyncIterator[Process]:
+    """A watchdog ends it even when we are killed."""
     mark = f"ECHOINK_AGENT_{os.urandom(6).hex().upper()}"
     try:
         with anyio.CancelScope(shield=True):
@@ -44,6 +45,27 @@ async def agent_process(
                 with suppress(ProcessLookupError):
                     watchdog.kill()
                 await watchdog.aclose()
+
+
+@asynccontextmanager
+async def command_process(
+    command: str | Sequence[str], cwd: str | Path, environment: Mapping[str, str] | None = None
+) -> AsyncIterator[Process]:
+    """It reads nothing, prints all to `stdout`, and is killed with its group on leaving."""
+    process = await anyio.open_process(
+        command,
+        cwd=cwd,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    )
+    try:
+        yield process
+    finally:
+        kill_group(process.pid)
+        with anyio.CancelScope(shield=True):
+            await process.aclose()
 
 
 async def exit_code(process: Process, seconds: float) -> int | None:

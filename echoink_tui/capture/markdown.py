@@ -7,7 +7,7 @@ from urllib.parse import quote
 from lxml.html import HtmlElement
 
 from echoink_tui.capture.sources import joined
-from echoink_tui.plaintext import plain
+from echoink_tui.plaintext import fence_for, plain
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
@@ -184,12 +184,8 @@ def _wrapped(text: str, before: str, after: str) -> str:
     return text.replace(inner, before + inner + after, 1) if inner else text
 
 
-def _fence(code: str, shortest: int) -> str:
-    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", code))])
-
-
 def _code_span(code: str) -> str:
-    fence, pad = _fence(code, 1), " " * ("`" in code)
+    fence, pad = fence_for(code, 1), " " * ("`" in code)
     return _wrapped(code, fence + pad, pad + fence)
 
 
@@ -201,7 +197,7 @@ def _code_block(pre: HtmlElement) -> Iterator[str]:
             line.tail = "\n" + (line.tail or "")
     code = pre.text_content().replace("\xa0", " ").replace("\r\n", "\n").strip("\n").rstrip()
     if code:
-        fence = _fence(code, 3)
+        fence = fence_for(code)
         yield f"{fence}{_language(pre)}\n{code}\n{fence}"
 
 

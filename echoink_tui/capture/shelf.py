@@ -15,6 +15,7 @@ from echoink_tui.capture.sources import identity
 from echoink_tui.changes.writing import Write, write_files, write_lock
 from echoink_tui.plaintext import one_line
 from echoink_tui.store.home import VaultHome
+from echoink_tui.vault.names import UNLINKABLE
 from echoink_tui.vault.walk import Entry, walk
 
 Kind = Literal["web", "wechat", "text", "attachment"]
@@ -26,7 +27,7 @@ _FOLDERS: dict[Kind, tuple[str, ...]] = {
     "text": ("raw/articles/files", "raw/articles/文件收藏"),
     "attachment": ("raw/attachments",),
 }
-_UNSAFE_IN_NAME = re.compile(r'[\\/:*?"<>|#^\[\]]|%%')
+_UNSAFE_IN_NAME = re.compile(rf"[{UNLINKABLE}/]|%%")
 _WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
 _NAME_CHARACTERS = 80
 _NAME_BYTES = 200

@@ -14,7 +14,7 @@ from echoink_tui.diary.calls import PAGE, Call, Reply, Status
 from echoink_tui.diary.diary import Diary, new_id
 from echoink_tui.diary.entry import Entry
 from echoink_tui.diary.errors import DiaryError, NotFound
-from echoink_tui.diary.moods import folded, mood_named, searchable
+from echoink_tui.diary.moods import mood_named, searchable
 from echoink_tui.diary.reminder_rules import revised_reminder
 from echoink_tui.diary.reminders import Reminder, Reminders
 from echoink_tui.diary.statistics import count
@@ -22,7 +22,7 @@ from echoink_tui.diary.templates import find_template, guidance, load_templates
 from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.recurrence import local_now
 from echoink_tui.i18n import _
-from echoink_tui.plaintext import one_line, plain
+from echoink_tui.plaintext import folded, one_line, plain
 
 MAX_CHARACTERS = 1_000_000
 

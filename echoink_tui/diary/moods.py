@@ -3,6 +3,7 @@
 import unicodedata
 
 from echoink_tui.i18n import N_, _
+from echoink_tui.plaintext import folded
 
 MOODS = {
     "happy": N_("Happy"),
@@ -25,11 +26,6 @@ _CHINESE = {
     "生气": "angry",
     "愤怒": "angry",
 }
-
-
-def folded(text: str) -> str:
-    """The form in which words are compared."""
-    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def searchable(text: str) -> str:

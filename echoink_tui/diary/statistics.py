@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from echoink_tui.diary.entry import Entry
-from echoink_tui.diary.moods import folded
+from echoink_tui.plaintext import folded
 
 _DAY = timedelta(days=1)
 

@@ -9,9 +9,9 @@ from echoink_tui import i18n
 from echoink_tui.changes.writing import read_file, write_text
 from echoink_tui.diary.diary import FOLDER
 from echoink_tui.diary.errors import DiaryError, NotFound
-from echoink_tui.diary.moods import MOODS, folded, mood_named
+from echoink_tui.diary.moods import MOODS, mood_named
 from echoink_tui.i18n import _
-from echoink_tui.plaintext import one_line, plain
+from echoink_tui.plaintext import folded, one_line, plain
 from echoink_tui.store.home import VaultHome
 
 OWN_TEMPLATES = f"{FOLDER}/templates"

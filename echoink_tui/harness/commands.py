@@ -43,5 +43,10 @@ class CommandTable:
         name, rest = split_command(text) or ("", "")
         return next(((c, rest) for c in self if name in (c.name.lower(), *c.aliases)), None)
 
+    def name_in(self, text: str) -> str:
+        """The proper name of the command that `text` calls, if it calls one."""
+        found = self.find(text)
+        return found[0].name if found else ""
+
     def __iter__(self) -> Iterator[SlashCommand]:
         return iter(self._commands.values())

@@ -1,6 +1,5 @@
 """Shows the work of a staged run's agents in its turn, and answers them without asking the user."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from echoink_tui.harness.run import TurnRun
 from echoink_tui.i18n import _
 from echoink_tui.protocol.events import Event, NoticeRaised, ToolUpdated, UsageReported
 from echoink_tui.protocol.steps import Answers, Approval, Decision, Question, ToolCall, Usage
+from echoink_tui.store.paths import is_inside
 
 
 class Relay:
@@ -61,5 +61,4 @@ class Relay:
 
 def _stays_in(call: ToolCall, folder: Path) -> bool:
     """Reads too: the notes that were left out of the copy are outside it."""
-    inside = os.path.realpath(folder)
-    return all(Path(os.path.realpath(folder / path)).is_relative_to(inside) for path in call.paths)
+    return all(is_inside(folder / path, folder) for path in call.paths)

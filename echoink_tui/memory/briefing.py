@@ -8,6 +8,7 @@ from echoink_tui.memory.origins import turn_source
 from echoink_tui.memory.recall import Memories
 from echoink_tui.memory.records import Record
 from echoink_tui.memory.store import MemoryStore
+from echoink_tui.plaintext import shortened
 from echoink_tui.protocol.requests import Attachment
 from echoink_tui.store.conversations import ConversationStore
 
@@ -24,8 +25,7 @@ def briefing(memories: Memories, question: str) -> Attachment | None:
     recalled, room, lines = memories.recall(question), BUDGET, []
     for place, record in enumerate(recalled, 1):
         share = room - _SHORTEST_CUT * (len(recalled) - place)
-        line = _line(record)
-        lines.append(line if len(line) < share else line[: share - 2] + "…")
+        lines.append(shortened(_line(record), share - 1))
         room -= len(lines[-1]) + 1
     catalogue = (
         f"Records shown: {len(recalled)} of {memories.count_active()}. Where you have them, the "

@@ -1,6 +1,5 @@
 """Turns finished turns into records. A capture waits on disk until it is done or dismissed."""
 
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +13,7 @@ from echoink_tui.memory import proposals
 from echoink_tui.memory.origins import turn_source
 from echoink_tui.memory.store import Admission, MemoryStore
 from echoink_tui.protocol.turn import Turn, replay
-from echoink_tui.store.database import Database
+from echoink_tui.store.database import rows_of
 
 _FORMATS = ["CREATE TABLE captures (turn INTEGER PRIMARY KEY, problem TEXT NOT NULL DEFAULT '');"]
 
@@ -91,8 +90,7 @@ class Curator:
         self._rows("REPLACE INTO captures VALUES (?, ?)", int(turn_id), problem)
 
     def _rows(self, sql: str, *parameters: object) -> list[Any]:
-        with closing(Database(self._harness.home.data / "memory.sqlite", _FORMATS)) as database:
-            return database.rows(sql, *parameters)
+        return rows_of(self._harness.home.data / "memory.sqlite", _FORMATS, sql, *parameters)
 
     async def _process(self, capture: Capture) -> list[Admission]:
         turn, source = capture.turn, turn_source(capture.conversation_id, capture.turn.id)

@@ -2,12 +2,11 @@
 
 import hashlib
 import re
-import unicodedata
 
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
 from echoink_tui.memory.records import LONGEST_STATEMENT, utf16_length
-from echoink_tui.plaintext import plain
+from echoink_tui.plaintext import folded, plain
 from echoink_tui.store.redaction import MARK, redacted
 
 _LABELS = {
@@ -52,7 +51,7 @@ def classified(text: str) -> tuple[str, str]:
 
 
 def normalised(statement: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", statement).casefold().split()).rstrip("。.! ")
+    return " ".join(folded(statement).split()).rstrip("。.! ")
 
 
 def digest(statement: str) -> str:

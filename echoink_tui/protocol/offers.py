@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Ability = Literal["images", "resume", "steer", "fork", "list_sessions", "compact"]
+Ability = Literal["images", "steer", "list_sessions", "compact"]
 
 
 @dataclass(frozen=True, slots=True)

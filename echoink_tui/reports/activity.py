@@ -7,7 +7,7 @@ from datetime import date
 
 from echoink_tui.harness.commands import split_command
 from echoink_tui.i18n import _
-from echoink_tui.plaintext import one_line
+from echoink_tui.plaintext import one_line, shortened
 from echoink_tui.protocol.turn import Turn
 from echoink_tui.reports.days import Period
 from echoink_tui.reports.review import MOST_ROWS, Table, day_label
@@ -91,8 +91,7 @@ class Activity:
 
 def excerpt(text: str, characters: int) -> str:
     """One line of it, without any key or password that it holds."""
-    line = one_line(redacted(text[: 4 * characters + 500]))
-    return line if len(line) <= characters else f"{line[: characters - 1]}…"
+    return shortened(one_line(redacted(text[: 4 * characters + 500])), characters)
 
 
 def ended_as(exchanges: Iterable[Exchange], outcome: str) -> int:

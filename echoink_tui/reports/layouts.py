@@ -1,11 +1,10 @@
 """A review as Markdown and as a self-contained HTML page. In both, all of its text stays text."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from echoink_tui.i18n import _, language
-from echoink_tui.plaintext import one_line
+from echoink_tui.plaintext import literal, one_line
 from echoink_tui.reports.review import Review
 
 GENERATOR = "EchoInk review 1"
@@ -13,7 +12,6 @@ GENERATOR = "EchoInk review 1"
 END = "<!-- Write below this line: it is kept when the review is made again. -->"
 
 _BAR_CELLS = 20
-_MARKUP = re.compile(r"[\\`*_\[\]<>|#&~$^]|(?<=[=%])[=%]")
 
 
 def as_markdown(review: Review) -> str:
@@ -67,7 +65,7 @@ def _shown(value: str | int) -> str:
 
 
 def _text(value: str | int) -> str:
-    return _MARKUP.sub(r"\\\g<0>", _shown(value))
+    return literal(_shown(value))
 
 
 def _table(columns: Sequence[str], rows: Sequence[Sequence[str | int]]) -> str:

@@ -1,11 +1,10 @@
 """The latest calls through the broker. Arguments and results, which may be secret, are not kept."""
 
 import time
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from echoink_tui.store.database import Database
+from echoink_tui.store.database import rows_of
 from echoink_tui.store.home import VaultHome
 
 Outcome = Literal["approved", "denied", "completed", "failed"]
@@ -51,5 +50,4 @@ class CallLog:
         return [LoggedCall(*row) for row in self._rows(newest_first)]
 
     def _rows(self, sql: str, *parameters: object) -> list[Any]:
-        with closing(Database(self._home.data / "mcp-calls.sqlite", _FORMATS)) as database:
-            return database.rows(sql, *parameters)
+        return rows_of(self._home.data / "mcp-calls.sqlite", _FORMATS, sql, *parameters)

@@ -11,6 +11,7 @@ from echoink_tui.resources.agent_homes import agent_home, read_settings, table
 from echoink_tui.resources.documents import Json, texts
 from echoink_tui.resources.prompt_files import read_prompt
 from echoink_tui.resources.resource import SCOPES, TURN_SCOPES, VAULT, Kind, Resource, as_name
+from echoink_tui.store.paths import is_inside
 
 FOLDERS: dict[Kind, str] = {
     "skill": ".echoink/resources/skills",
@@ -60,10 +61,6 @@ def plugin_paths(plugin: Resource, key: str, *usual: str) -> list[Path]:
     names = [*usual, *([named] if isinstance(named, str) else texts(named))]
     paths = dict.fromkeys(plugin.path / name for name in names)
     return [path for path in paths if is_inside(path, plugin.path)]
-
-
-def is_inside(path: Path, folder: Path) -> bool:
-    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
 def _manifest(folder: Path) -> Json:

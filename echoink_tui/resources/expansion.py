@@ -6,16 +6,16 @@ of these, and arguments reach the shell only as parameters.
 
 import os
 import re
-import subprocess
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 import anyio
 
+from echoink_tui.backends.process import command_process
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import plain
-from echoink_tui.system import kill_group
+from echoink_tui.system import in_posix_shell
 
 SHELL_SECONDS = 30
 _OUTPUT_BYTES = 60_000
@@ -71,26 +71,15 @@ async def expand(
 async def _output(line: str, arguments: str, words: list[str], folder: Path) -> str:
     # A bare $1 would be split into words and matched against file names.
     script = _IN_SHELL.sub(lambda found: f'"{found[1]}"' if found[1] else found[0], line)
-    process = await anyio.open_process(
-        ["sh", "-c", script, "sh", *words],
-        cwd=folder,
-        env=os.environ | {"ARGUMENTS": arguments},
-        stdin=subprocess.DEVNULL,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
-    )
-    assert process.stdout
+    command, environment = in_posix_shell(script, words), os.environ | {"ARGUMENTS": arguments}
     output, status = b"", None
-    try:
+    async with command_process(command, folder, environment) as process:
+        assert process.stdout
         with anyio.move_on_after(SHELL_SECONDS):
             async for chunk in process.stdout:
                 if len(output := output + chunk) > _OUTPUT_BYTES:
                     return plain(output[:_OUTPUT_BYTES].decode(errors="replace")) + "\n[cut off]"
             status = await process.wait()
-    finally:
-        kill_group(process.pid)
-        with anyio.CancelScope(shield=True):
-            await process.aclose()
     if status is None:
         cause = _("`{command}` did not finish within {seconds} seconds.")
         raise EchoInkError(

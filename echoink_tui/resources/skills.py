@@ -10,10 +10,11 @@ from echoink_tui.resources.prompt_files import read_prompt
 from echoink_tui.resources.resource import WRITING, Resource
 from echoink_tui.resources.switches import Switches
 from echoink_tui.store.home import VaultHome
+from echoink_tui.store.paths import is_inside
 from echoink_tui.store.privacy import PrivacySettings
 from echoink_tui.store.settings import Settings
-from echoink_tui.vault.names import is_hidden, is_note
-from echoink_tui.vault.note import parse_note
+from echoink_tui.vault.names import is_hidden
+from echoink_tui.vault.privacy import is_private
 from echoink_tui.vault.walk import walk
 
 _CATALOGUE_CHARACTERS = 2_000
@@ -86,10 +87,10 @@ def _catalogue(skills: Sequence[Resource]) -> str:
 
 def _file_text(home: VaultHome, folder: Path, name: str) -> str:
     """A skill's folder may be a link to a folder of notes, so privacy holds here too."""
-    if "\0" not in name and discovery.is_inside(folder / name, folder):
+    if "\0" not in name and is_inside(folder / name, folder):
         below = (folder / name).resolve().relative_to(folder.resolve()).as_posix()
         text = "" if is_hidden(below) else read_prompt(folder / name).text
         privacy = Settings(home.root).get(PrivacySettings)
-        if text and not (is_note(below) and privacy.excludes(parse_note(text).possible_tags)):
+        if text and not is_private(below, text, privacy):
             return text
     raise EchoInkError(f"{name} is not a file of this skill that you may read.")

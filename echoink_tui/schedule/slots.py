@@ -1,11 +1,10 @@
 """Which slots have been taken. A slot is a job and a day, so changing the time repeats nothing."""
 
-from contextlib import closing
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
-from echoink_tui.store.database import Database
+from echoink_tui.store.database import rows_of
 from echoink_tui.store.home import VaultHome
 
 _FORMATS = [
@@ -63,5 +62,4 @@ class Slots:
         return Run(*rows[0]) if rows else None
 
     def _rows(self, sql: str, *parameters: object) -> list[Any]:
-        with closing(Database(self._path, _FORMATS)) as database:
-            return database.rows(sql, *parameters)
+        return rows_of(self._path, _FORMATS, sql, *parameters)

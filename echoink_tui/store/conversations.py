@@ -10,12 +10,13 @@ from typing import Any
 
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
+from echoink_tui.plaintext import folded
 from echoink_tui.protocol.codec import decode, decode_event, encode, encode_event
 from echoink_tui.protocol.events import Event
 from echoink_tui.protocol.requests import TurnRequest
 from echoink_tui.protocol.turn import Turn, replay
 from echoink_tui.store.database import Database
-from echoink_tui.store.history_search import folded, match_expression, matching_turns, searchable
+from echoink_tui.store.history_search import match_expression, matching_turns, searchable
 
 FILE_NAME = "conversations.sqlite"
 _FORMATS = [

@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -99,6 +99,12 @@ class Database:
                 next_step = _("Check that the disk has room and the file is writable.")
             cause = _("{path} cannot be used: {error}.")
             raise StorageError(cause.format(path=self.path, error=error), next_step) from error
+
+
+def rows_of(path: Path, migrations: Sequence[str], sql: str, *parameters: object) -> list[Any]:
+    """Run one statement on a file that is used too seldom to be kept open."""
+    with closing(Database(path, migrations)) as database:
+        return database.rows(sql, *parameters)
 
 
 def _statements(script: str) -> Iterator[str]:

@@ -15,10 +15,6 @@ def searchable(text: str) -> str:
     return text if text.isascii() else _CJK.sub(r" \g<0> ", unicodedata.normalize("NFKC", text))
 
 
-def folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
 def match_expression(query: str) -> str:
     """Every word of `query` must occur, each as the start of a word. Any text is valid."""
     phrases = (re.findall(r"[^\W_]+", searchable(word)) for word in query.split())

@@ -1,4 +1,4 @@
-"""Our own folders, outside every vault, and private writes into them."""
+"""Our own folders outside every vault, private writes into them, and what lies in a folder."""
 
 import os
 from pathlib import Path
@@ -18,6 +18,11 @@ def data_dir() -> Path:
 
 def cache_dir() -> Path:
     return _DIRS.user_cache_path
+
+
+def is_inside(path: str | Path, folder: str | Path) -> bool:
+    """By where both really are, so that no link or `..` leads out."""
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
 def private_dir(base: Path, *names: str) -> Path:

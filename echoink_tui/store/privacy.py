@@ -1,10 +1,10 @@
 """Which notes EchoInk itself never hands to an agent."""
 
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from echoink_tui.i18n import N_
+from echoink_tui.plaintext import folded
 from echoink_tui.store.settings import Section, setting
 
 
@@ -24,4 +24,4 @@ class PrivacySettings(Section):
 
 
 def _as_prefix(tag: str) -> str:
-    return unicodedata.normalize("NFKC", tag).strip().lstrip("#").rstrip("/").casefold() + "/"
+    return folded(tag).strip().lstrip("#").rstrip("/") + "/"

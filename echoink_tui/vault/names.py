@@ -3,6 +3,9 @@
 import re
 import unicodedata
 
+UNLINKABLE = r'\\:*?"<>|#^\[\]'
+"""For a character class: what a wikilink cannot reach, or some system cannot store, in a name."""
+
 
 def fold(text: str) -> str:
     """Without the differences that Obsidian ignores: case, Unicode form, no-break spaces."""

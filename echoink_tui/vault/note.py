@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from echoink_tui.plaintext import shortened
 from echoink_tui.vault.body import TAG_NAME, Block, Body, Heading
 from echoink_tui.vault.links import Link
 from echoink_tui.vault.names import name_of
@@ -59,7 +60,7 @@ class Note:
     def summary(self) -> str:
         stated = (text for key in _SUMMARY_KEYS for text in self.frontmatter.strings(key))
         summary = strip_markup(next(stated, "")) or first_prose(self.body)
-        return summary if len(summary) <= _SUMMARY_LENGTH else summary[: _SUMMARY_LENGTH - 1] + "…"
+        return shortened(summary, _SUMMARY_LENGTH)
 
     def lines_of(self, anchor: str) -> range | None:
         """The lines that `Heading`, `Heading#Sub` or `^block` stands for."""

@@ -83,7 +83,9 @@ class Memory:
 
         text = turn.request.text
         is_cued = self._is_question(conversation, text) and cued(text)
-        has_committed = turn.files and self._command(text) in _MAINTENANCE
+        has_committed = (
+            turn.files and self._workspace.harness.commands.name_in(text) in _MAINTENANCE
+        )
         if turn.end.outcome == "completed" and (is_cued or has_committed):
             self.capture(turn.id)
 
@@ -104,10 +106,7 @@ class Memory:
             await self.curator.close(wait=not self._in_app)
 
     def _is_question(self, conversation: Conversation, text: str) -> bool:
+        command = self._workspace.harness.commands.name_in(text)
         if conversation.kind == "chat":
-            return self._command(text) != "remember"
-        return conversation.kind == "knowledge" and self._command(text) in ("", "ask")
-
-    def _command(self, text: str) -> str:
-        found = self._workspace.harness.commands.find(text)
-        return found[0].name if found else ""
+            return command != "remember"
+        return conversation.kind == "knowledge" and command in ("", "ask")

@@ -62,7 +62,8 @@ class Reports:
             review = await _read(chat_review, activity, wanted.period)
         else:
             health = await self._notes.health()
-            review = await _read(knowledge_review, activity, wanted.period, health, self._name_of)
+            name_in = self._workspace.harness.commands.name_in
+            review = await _read(knowledge_review, activity, wanted.period, health, name_in)
         note, page = await _read(review_files, self._workspace.home, review)
         await self._workspace.part(VaultChanges).apply([note, page], run=run)
         run.emit(ProgressReported(""))
@@ -71,10 +72,6 @@ class Reports:
     async def _activity(self) -> Activity:
         privacy = self._workspace.settings.get(PrivacySettings)
         return await _read(Activity, self._workspace.harness.store, self._notes.vault, privacy)
-
-    def _name_of(self, request: str) -> str:
-        found = self._workspace.harness.commands.find(request)
-        return found[0].name if found else ""
 
     def _journal_task(self, activity: Activity, day: date, remark: str) -> JournalTask:
         from echoink_tui.resources.agent_homes import agent_home

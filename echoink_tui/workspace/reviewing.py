@@ -21,9 +21,7 @@ from echoink_tui.i18n import _, ngettext
 from echoink_tui.protocol.events import NoticeRaised, TextArrived
 from echoink_tui.protocol.requests import Attachment
 from echoink_tui.store.privacy import PrivacySettings
-from echoink_tui.vault.canvas import canvas_as_markdown
-from echoink_tui.vault.names import is_canvas, is_note
-from echoink_tui.vault.note import parse_note
+from echoink_tui.vault.privacy import is_private
 from echoink_tui.workspace.changes import VaultChanges
 from echoink_tui.workspace.workspace import Workspace
 
@@ -125,13 +123,3 @@ def _patch(files: Iterable[_File], privacy: PrivacySettings, room: int) -> tuple
         )
         notices.append(text.format(count=private))
     return "".join(patches), notices
-
-
-def is_private(path: str, text: str | None, privacy: PrivacySettings) -> bool:
-    if not text or not (is_note(path) or is_canvas(path)):
-        return False
-    try:
-        note = parse_note(canvas_as_markdown(text) if is_canvas(path) else text)
-    except ValueError:
-        return True
-    return privacy.excludes(note.possible_tags)

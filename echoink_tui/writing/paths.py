@@ -6,12 +6,12 @@ import re
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
 from echoink_tui.store.home import VaultHome
-from echoink_tui.vault.names import folder_of
+from echoink_tui.vault.names import UNLINKABLE, folder_of
 from echoink_tui.vault.obsidian import obsidian_settings
 from echoink_tui.vault.scan import read_bytes
 from echoink_tui.vault.vault import Vault
 
-_BREAKS_LINKS = re.compile(r'[\\:*?"<>|#^\[\]\x00-\x1f]|%%')
+_BREAKS_LINKS = re.compile(rf"[{UNLINKABLE}\x00-\x1f]|%%")
 
 
 def typed_path(typed: str, ending: str = ".md") -> str:

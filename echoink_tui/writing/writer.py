@@ -1,6 +1,5 @@
 """Runs writing actions: understand the note, write, review."""
 
-import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from anyio.to_thread import run_sync
 from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.harness import Harness
 from echoink_tui.i18n import _
+from echoink_tui.plaintext import folded
 from echoink_tui.protocol.requests import Attachment
 from echoink_tui.store.privacy import PrivacySettings
 from echoink_tui.vault.note import parse_note
@@ -112,14 +112,10 @@ class Writer:
 
 def _is_excluded(text: str, privacy: PrivacySettings) -> bool:
     # Parsing a long body is slow, and pointless where it holds no such word at all.
-    folded = _folded(text)
-    is_named = any(f"#{_folded(tag).strip('# /')}" in folded for tag in privacy.excluded_tags)
+    words = folded(text)
+    is_named = any(f"#{folded(tag).strip('# /')}" in words for tag in privacy.excluded_tags)
     relevant = text if is_named else text[: body_start(text)]
     return privacy.excludes(parse_note(relevant.encode(errors="replace").decode()).possible_tags)
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def _flags(task: Task, text: str) -> tuple[Flag, ...]:

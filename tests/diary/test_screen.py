@@ -1,13 +1,12 @@
 from datetime import date
 
 import pytest
-from textual import events
 
 from echoink_tui.diary.calls import Call
 from echoink_tui.diary.diary import HEADER
 from echoink_tui.workspace.wiring.diary import DiaryAccess
 from tests.diary.support import PASSPHRASE, file_of, files_with, opened, texts, write
-from tests.support.app import NARROW, WIDE, running_app, screen_text, see, send
+from tests.support.app import NARROW, WIDE, paste, running_app, screen_text, see, send
 from tests.support.clock import Clock
 from tests.support.picking import pick
 from tests.support.turns import until
@@ -51,11 +50,6 @@ def diary(vault):
 
 def service_of(app):
     return app.workspace.part(DiaryAccess).service
-
-
-async def paste(pilot, text):
-    pilot.app.post_message(events.Paste(text))
-    await pilot.pause()
 
 
 async def unlock(app, pilot, shown="6 entries"):

@@ -4,9 +4,9 @@ import pytest
 
 from echoink_tui.writing.settings import WritingSettings
 from tests.real.fixtures import AGENTS
-from tests.support.app import running_app, see
+from tests.support.app import paste, running_app, see
 from tests.support.turns import until
-from tests.tui.editor.driving import NOTE, editing, paste, result, save
+from tests.tui.editor.driving import NOTE, editing, result, save
 
 pytestmark = [pytest.mark.real_agents, pytest.mark.anyio]
 

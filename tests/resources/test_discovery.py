@@ -62,13 +62,14 @@ def test_a_skill_guides_writing_only_once_switched_on(vault):
 @pytest.mark.anyio
 async def test_an_agent_reads_a_skill_and_only_its_files(vault):
     files = {"SKILL.md": skill("style"), "references/a.md": "More", "b.md": "#private", ".env": "A"}
+    files["c.canvas"] = '{"nodes": [{"type": "text", "text": "#private"}]}'
     write_notes(vault / ".agents/skills/style", files)
     write_notes(vault, {"note.md": "A"})
     [tool] = skill_tools(find_home(vault), "chat")
     assert "- style: About style" in tool.description
     assert "references/a.md" in await tool.call({"name": "STYLE"})
     assert await tool.call({"name": "style", "file": "references/a.md"}) == "More"
-    for file in ("../../../note.md", "b.md", ".env"):
+    for file in ("../../../note.md", "b.md", "c.canvas", ".env"):
         with pytest.raises(EchoInkError, match="not a file of this skill"):
             await tool.call({"name": "style", "file": file})
 

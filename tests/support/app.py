@@ -40,8 +40,13 @@ async def see(app, text, seconds=60):
         raise AssertionError(f"{text!r} is not on the screen:\n{screen_text(app)}") from None
 
 
-async def send(pilot, text):
-    """Paste `text` into the focused composer and press Enter."""
+async def paste(pilot, text, *keys):
+    """Into the focused widget. Then press `keys`."""
     pilot.app.post_message(events.Paste(text))
     await pilot.pause()
-    await pilot.press("enter")
+    if keys:
+        await pilot.press(*keys)
+
+
+async def send(pilot, text):
+    await paste(pilot, text, "enter")

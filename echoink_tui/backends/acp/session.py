@@ -231,7 +231,6 @@ class AcpSession:
         metas = (self._greeting.get("_meta") or {}, capabilities.get("_meta") or {})
         abilities: dict[Ability, object] = {
             "images": self._takes_images,
-            "resume": capabilities.get("loadSession") or opening.can(capabilities, "resume"),
             "steer": self._profile.steer_command or any("steering" in meta for meta in metas),
             "list_sessions": opening.can(capabilities, "list"),
             "compact": any(command.name == "compact" for command in commands),

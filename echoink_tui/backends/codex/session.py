@@ -172,7 +172,7 @@ class CodexSession:
         return troubles.reported(self._line.profile, said, trouble)
 
     def _offer(self, model: str = "") -> None:
-        abilities: list[Ability] = ["resume", "steer", "list_sessions", "compact"]
+        abilities: list[Ability] = ["steer", "list_sessions", "compact"]
         if self._models.sees_images(model):
             abilities.append("images")
         commands = (AgentCommand("compact", _("Shorten the agent's context")),)

@@ -1,8 +1,6 @@
 """`!command`: runs in the working folder, shows its output, and can attach it."""
 
 import codecs
-import os
-import subprocess
 from collections.abc import Iterable
 from typing import ClassVar
 
@@ -13,10 +11,11 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
+from echoink_tui.backends.process import command_process
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import PlainStream
 from echoink_tui.protocol.requests import Attachment
-from echoink_tui.system import kill_group
+from echoink_tui.system import in_user_shell
 from echoink_tui.tui.chat.pane import ChatPane
 from echoink_tui.tui.shell.dialog import Dialog
 from echoink_tui.tui.shell.segments import PieceLine, key_piece
@@ -66,22 +65,10 @@ async def run_in_shell(pane: ChatPane, command: str) -> None:
 
 async def _run(command: str, folder: str, dialog: ShellOutput) -> None:
     decoder, stream = codecs.getincrementaldecoder("utf-8")("replace"), PlainStream()
-    shell = os.environ.get("SHELL")
-    process = await anyio.open_process(
-        [shell, "-c", command] if shell else command,
-        cwd=folder,
-        stdin=subprocess.DEVNULL,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
-    )
-    try:
+    async with command_process(in_user_shell(command), folder) as process:
         assert process.stdout is not None
         async for chunk in process.stdout:
             dialog.add(stream.feed(decoder.decode(chunk)))
             await anyio.sleep(0.03)
         status = _("exit status {code}").format(code=await process.wait())
         dialog.frame.border_subtitle = Content(status)
-    finally:
-        kill_group(process.pid)
-        with anyio.CancelScope(shield=True):
-            await process.aclose()

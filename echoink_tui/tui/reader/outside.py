@@ -3,7 +3,6 @@
 import os
 import shlex
 import subprocess
-import sys
 from urllib.parse import quote
 
 import anyio
@@ -12,6 +11,7 @@ from textual.app import SuspendNotSupported
 
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
+from echoink_tui.system import has_desktop
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.shell.picker import Item, Picker
 from echoink_tui.vault.names import markdown_link_to, wikilink_to
@@ -83,7 +83,5 @@ async def open_in_editor(app: EchoInkApp, path: str, line: int) -> None:
 
 async def _launch(app: EchoInkApp, url: str) -> None:
     """With no desktop in front of the user, as over SSH, the address is copied instead."""
-    has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    on_desktop = has_display or (sys.platform != "linux" and "SSH_CONNECTION" not in os.environ)
-    if not on_desktop or await anyio.to_thread.run_sync(click.launch, url) != 0:
+    if not has_desktop() or await anyio.to_thread.run_sync(click.launch, url) != 0:
         copy(app, url)

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from rich.cells import cell_len
 
 from echoink_tui.i18n import _
-from echoink_tui.plaintext import one_line
+from echoink_tui.plaintext import fence_for, literal, one_line
 from echoink_tui.vault.links import WIKILINK, Link, is_url
 from echoink_tui.vault.names import folder_of, is_canvas, is_note, name_of
 from echoink_tui.vault.note import Note, parse_note
@@ -67,9 +67,9 @@ def reload_page(vault: Vault, page: Page) -> Page:
 def _as_note(vault: Vault, path: str) -> Note:
     text = vault.read_text(path)
     if "\0" in text or "\ufffd" in text[:1000] or not text:
-        remark = _literal(_("This file is not text. Press O to open it in Obsidian."))
+        remark = literal(_("This file is not text. Press O to open it in Obsidian."))
         return parse_note(f"*{remark}*")
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    fence = fence_for(text)
     language = re.sub(r"\W", "", path.rpartition(".")[2])
     return parse_note(f"{fence}{language}\n{text.rstrip()}\n{fence}\n")
 
@@ -79,7 +79,7 @@ def _header(note: Note) -> str:
         title = _("The properties are not valid YAML (line {line})")
         return _warning(title.format(line=note.frontmatter.error_line), error)
     if not note.text.strip("\ufeff \r\n"):
-        remark = _literal(_("This note is empty."))
+        remark = literal(_("This note is empty."))
         return f"*{remark}*\n"
     values = {
         one_line(key): shown
@@ -88,10 +88,10 @@ def _header(note: Note) -> str:
     }
     column = min(max(map(cell_len, values), default=0), _WIDEST_KEY)
     rows = [
-        f"> **{_literal(key)}**{_GAP * max(column - cell_len(key), 0)}{_GAP} {shown}  \n"
+        f"> **{literal(key)}**{_GAP * max(column - cell_len(key), 0)}{_GAP} {shown}  \n"
         for key, shown in values.items()
     ]
-    return f"> [!note] {_literal(_('Properties'))}\n{''.join(rows)}" if rows else ""
+    return f"> [!note] {literal(_('Properties'))}\n{''.join(rows)}" if rows else ""
 
 
 def _value(value: object, *, is_tag: bool = False) -> str:
@@ -100,15 +100,15 @@ def _value(value: object, *, is_tag: bool = False) -> str:
             filter(None, (_value(v, is_tag=is_tag) for v in value))
         )
     if isinstance(value, dict):
-        return ", ".join(f"{_literal(key)}: {_value(inner)}" for key, inner in value.items())
+        return ", ".join(f"{literal(key)}: {_value(inner)}" for key, inner in value.items())
     text = one_line(str(value))[:_LONGEST_VALUE]
     if WIKILINK.fullmatch(text) or re.fullmatch(r"\[[^\[\]]*\]\([^()]*\)", text):
         return text
     if is_url(text) and re.fullmatch(r"https?://[^\s<>]+", text):
         shown = text.partition("//")[2]
         shown = shown if len(shown) <= _LONGEST_ADDRESS else shown[:_LONGEST_ADDRESS] + "…"
-        return f"[{_literal(shown)}](<{text}>)"
-    return f"#{text.lstrip('#')}" if is_tag and re.fullmatch(r"#?[\w/-]+", text) else _literal(text)
+        return f"[{literal(shown)}](<{text}>)"
+    return f"#{text.lstrip('#')}" if is_tag and re.fullmatch(r"#?[\w/-]+", text) else literal(text)
 
 
 def _footer(backlinks: list[Backlink]) -> str:
@@ -116,17 +116,13 @@ def _footer(backlinks: list[Backlink]) -> str:
     if not first_lines:
         return ""
     rows = [
-        f"- [{_literal(name_of(path))}]({quote(path)}#L{line}) {_literal(folder_of(path))}"
+        f"- [{literal(name_of(path))}]({quote(path)}#L{line}) {literal(folder_of(path))}"
         for path, line in sorted(first_lines.items())[:_BACKLINKS_LISTED]
     ]
     if (more := len(first_lines) - len(rows)) > 0:
-        rows.append("- " + _literal(_("{count:,} more: press b").format(count=more)))
-    return "\n".join(["***", "", f"**{_literal(_('Linked from'))}**", "", *rows, ""])
+        rows.append("- " + literal(_("{count:,} more: press b").format(count=more)))
+    return "\n".join(["***", "", f"**{literal(_('Linked from'))}**", "", *rows, ""])
 
 
 def _warning(title: str, text: str) -> str:
-    return f"> [!warning] {_literal(title)}\n> {_literal(text)}\n"
-
-
-def _literal(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>&#$~|%=^]", r"\\\g<0>", one_line(text))
+    return f"> [!warning] {literal(title)}\n> {literal(text)}\n"

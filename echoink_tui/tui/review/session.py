@@ -143,7 +143,7 @@ class Review:
             self._app.request(OpenNote(path, self.opened.line_of(self.hunk)))
 
     async def comment(self) -> None:
-        from echoink_tui.workspace.reviewing import is_private
+        from echoink_tui.vault.privacy import is_private
 
         if (row := self.row) is None:
             return

@@ -22,8 +22,6 @@ from echoink_tui.tui.transcript import parts
 from echoink_tui.tui.transcript.style import TranscriptStyle
 from echoink_tui.tui.transcript.turn import TIMELINE, TurnSection
 
-__all__ = ["TranscriptStyle", "TranscriptView"]
-
 # Seconds between frames of a stream. Each frame can keep a key waiting, so typing slows them.
 _FRAME, _FRAME_WHILE_TYPING, _TYPING_LASTS = 1 / 12, 1 / 6, 1.0
 _CLOCK_TICK = 1.0

@@ -1,6 +1,5 @@
 """Snapshots around every turn, their upkeep, and `/review`."""
 
-import os
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -14,6 +13,7 @@ from echoink_tui.harness.commands import SlashCommand
 from echoink_tui.harness.run import TurnRun
 from echoink_tui.i18n import N_, _
 from echoink_tui.protocol.steps import ToolCall
+from echoink_tui.store.paths import is_inside
 from echoink_tui.workspace.changes import VaultChanges
 from echoink_tui.workspace.workspace import Workspace
 
@@ -44,7 +44,7 @@ async def _around_turn(workspace: Workspace, run: TurnRun) -> AsyncIterator[None
 def _protect_history(data: Path, call: ToolCall) -> str:
     written = [diff.path for diff in call.diffs]
     written += call.paths if call.kind in ("edit", "delete", "move") else ()
-    if any(Path(os.path.realpath(path)).is_relative_to(data.resolve()) for path in written):
+    if any(is_inside(path, data) for path in written):
         return _("That is where EchoInk keeps what it needs for undo.")
     return ""
 

@@ -2,10 +2,9 @@ import pytest
 
 from tests.capture.pages import article
 from tests.capture.site import running_site
-from tests.support.app import running_app, see, send
+from tests.support.app import paste, running_app, see, send
 from tests.support.keyboard import run_command
 from tests.support.turns import until
-from tests.tui.editor.driving import paste
 
 pytestmark = pytest.mark.anyio
 

@@ -2,11 +2,9 @@
 
 from contextlib import asynccontextmanager
 
-from textual import events
-
 from echoink_tui.tui.editor.intents import EditNote
 from echoink_tui.tui.editor.pane import EditorPane
-from tests.support.app import running_app, see
+from tests.support.app import paste, running_app, see
 from tests.support.notes import write_notes
 from tests.support.turns import until
 
@@ -30,11 +28,6 @@ async def editor_of(app, path):
 
     await until(is_open)
     return app.side.content
-
-
-async def paste(pilot, text):
-    pilot.app.post_message(events.Paste(text))
-    await pilot.pause()
 
 
 async def save(pilot, pane):

@@ -2,9 +2,9 @@ import pytest
 from textual.widgets.text_area import Selection
 
 from echoink_tui.writing.settings import WritingSettings
-from tests.support.app import screen_text, see
+from tests.support.app import paste, screen_text, see
 from tests.support.turns import until
-from tests.tui.editor.driving import NOTE, choose_in_palette, editing, paste, result, save
+from tests.tui.editor.driving import NOTE, choose_in_palette, editing, result, save
 
 pytestmark = pytest.mark.anyio
 TEXT = "Go in April.\n\nBring 2 coats."

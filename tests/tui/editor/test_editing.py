@@ -8,11 +8,11 @@ from echoink_tui.changes.undo import revert, whole_turns
 from echoink_tui.tui.editor.intents import EditNote
 from echoink_tui.tui.editor.pane import EditorPane
 from echoink_tui.workspace.changes import VaultChanges
-from tests.support.app import running_app, screen_text, see
+from tests.support.app import paste, running_app, screen_text, see
 from tests.support.keyboard import told
 from tests.support.notes import write_notes
 from tests.support.turns import until
-from tests.tui.editor.driving import NOTE, answer, editing, editor_of, paste, save
+from tests.tui.editor.driving import NOTE, answer, editing, editor_of, save
 
 pytestmark = pytest.mark.anyio
 

@@ -2,9 +2,9 @@ import pytest
 
 from echoink_tui.backends.settings import AgentsSettings
 from echoink_tui.writing.settings import EnhancerSettings
-from tests.support.app import running_app, screen_text, see
+from tests.support.app import paste, running_app, screen_text, see
 from tests.support.turns import until
-from tests.tui.editor.driving import choose_in_palette, paste, result
+from tests.tui.editor.driving import choose_in_palette, result
 
 pytestmark = pytest.mark.anyio
 

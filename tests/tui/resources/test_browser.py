@@ -1,20 +1,13 @@
 import pytest
-from textual import events
 
 from echoink_tui.resources.switches import Switches
 from tests.resources.support import Kitchen, with_stored_formats
-from tests.support.app import WIDE, running_app, screen_text, see, send
+from tests.support.app import WIDE, paste, running_app, screen_text, see, send
 from tests.support.keyboard import ENTER, answer_dialog, told
 from tests.support.notes import write_notes
 from tests.support.turns import until
 
 pytestmark = pytest.mark.anyio
-
-
-async def paste(pilot, text, *keys):
-    pilot.app.post_message(events.Paste(text))
-    await pilot.pause()
-    await pilot.press(*keys)
 
 
 async def test_a_skill_is_switched_and_used(vault, assert_screen):

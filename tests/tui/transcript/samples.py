@@ -10,7 +10,8 @@ from echoink_tui.protocol.requests import Attachment, TurnRequest
 from echoink_tui.protocol.steps import FileChange, FileDiff, PlanEntry, Thought, ToolCall, Usage
 from echoink_tui.protocol.turn import Turn
 from echoink_tui.tui.themes import DARK, LIGHT
-from echoink_tui.tui.transcript.view import TranscriptStyle, TranscriptView
+from echoink_tui.tui.transcript.style import TranscriptStyle
+from echoink_tui.tui.transcript.view import TranscriptView
 
 ANSWER = """\
 I merged the **three drafts** into [[Kyoto]] and moved the list to `travel/Temples.md`.

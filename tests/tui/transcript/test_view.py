@@ -4,7 +4,7 @@ import pytest
 
 from echoink_tui.protocol import events as ev
 from echoink_tui.protocol.steps import FileChange, Thought, ToolCall, Usage
-from echoink_tui.tui.transcript.view import TranscriptStyle
+from echoink_tui.tui.transcript.style import TranscriptStyle
 from tests.tui.transcript.samples import TranscriptApp, full_turn, turn
 
 pytestmark = pytest.mark.anyio

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from echoink_tui.backends.builtin.turn import Turn
 from echoink_tui.i18n import _
 from echoink_tui.vault.links import split_target
-from echoink_tui.vault.names import is_note, name_of, wikilink_to
+from echoink_tui.vault.names import UNLINKABLE, is_note, name_of, wikilink_to
 
 _NAME = (
     r"""(?P<name>\[\[[^\n]+?\]\]|"[^"\n]+"|“[^”\n]+”|《[^》\n]+》|「[^」\n]+」|[^\n:：]{1,200}?)"""
@@ -41,7 +41,7 @@ _APPENDING = (
     rf"[在往向给](?:笔记)?\s*{_NAME}{_ZH_WITHIN}{_ZH_ADD}(?:一[行句条])?[:：]?\s*{_TEXT}",
 )
 _PAIRS = (("[[", "]]"), ('"', '"'), ("“", "”"), ("《", "》"), ("「", "」"), ("'", "'"), ("`", "`"))
-_NOT_IN_NAMES = re.compile(r'[\\:*?"<>|#^\[\]\x00-\x1f]')
+_NOT_IN_NAMES = re.compile(rf"[{UNLINKABLE}\x00-\x1f]")
 
 
 @dataclass(frozen=True)
