@@ -13,6 +13,7 @@ test: $(READY) ## Every test that needs no installed agent
 	$(BIN)/pytest -n auto
 
 test-agents: $(READY) ## Install the real agents (needs npm) and drive them against the mock model
+	tests/real/rig/install $${ECHOINK_TEST_AGENTS:-.agents} codex opencode claude gemini hermes
 	$(BIN)/pytest -n 2 -m real_agents
 
 test-install: $(READY) ## Install from a wheel and from this repository, and try both

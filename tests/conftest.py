@@ -1,7 +1,10 @@
 import os
 
+import anyio
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
 
 from echoink_tui.i18n import choose_language
 from tests.support.agent import ScriptedAgent
@@ -17,6 +20,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Hypothesis also draws on the literals of whichever modules are loaded, which differs by worker.
+providers._get_local_constants = Constants
 
 
 @pytest.fixture
@@ -56,10 +61,20 @@ def assert_screen(snapshot):
 
     from tests.support.app import screen_text
 
-    def compare(app, name=None):
+    def picture(app):
         with app._context():
-            picture = normalize_svg(app.export_screenshot(title="EchoInk"))
-        same = picture == snapshot(name=name, extension_class=SVGImageExtension)
+            return normalize_svg(app.export_screenshot(title="EchoInk"))
+
+    async def compare(app, name=None):
+        expected = snapshot(name=name, extension_class=SVGImageExtension)
+        stored, _tainted = expected._recall_data(expected.index)
+        shown = picture(app)
+        # A frame may still be on its way, and cursors blink.
+        with anyio.move_on_after(1 if expected.update_snapshots else 15):
+            while shown != stored:
+                await anyio.sleep(0.05)
+                shown = picture(app)
+        same = shown == expected
         assert same, f"The screen differs from its snapshot:\n{screen_text(app)}"
 
     return compare

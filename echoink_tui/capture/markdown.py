@@ -22,7 +22,9 @@ _ACTIVE = re.compile(
     r"[\\`*\[\]$]|(?<![^\W_])_|_(?![^\W_])|<(?=[^\s\d=]|$)|&(?=#?\w+;)|(?<!\w)#(?=[^\s#]|$)"
     r"|([%=~])(?=\1)|(?<=%)%"
 )
-_STARTS_BLOCK = re.compile(r"^(?:(\d+)(?=[.)](?: |$))|(?=>|#+ |[-+](?: |$)|[-= ]+$))", re.MULTILINE)
+_STARTS_BLOCK = re.compile(
+    r"^(?:(\d+)(?=[.)](?: |$))|(?=>|#+(?: |$)|[-+](?: |$)|[-= ]+$))", re.MULTILINE
+)
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language|lang|highlight(?:-source)?|code-snippet_)[-_]([\w+#-]+)"
 )

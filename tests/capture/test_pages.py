@@ -3,7 +3,7 @@ from urllib.parse import unquote
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from lxml.html import builder
 from markdown_it import MarkdownIt
@@ -127,6 +127,8 @@ def test_a_page_cannot_write_tags_wikilinks_html_or_escapes(vault, site, capture
 
 
 @given(st.text("ab1 #*_`[]()<>!&;\\-+=.~|$%", min_size=1).filter(str.strip))
+@example("#")
+@example("##")
 def test_any_text_renders_as_itself(text):
     markdown = MarkdownWriter("", lambda image: "").write(builder.P(text))
     _open, inline, _close = MarkdownIt().enable("strikethrough").parse(markdown)

@@ -61,7 +61,7 @@ async def test_an_approval(start, assert_screen, monkeypatch):
         for text in ("三月底", "允许一次", "等你答复"):
             await see(app, text)
         await pilot.pause()
-        assert_screen(app)
+        await assert_screen(app)
 
 
 async def test_the_review(start, assert_screen):
@@ -77,7 +77,7 @@ async def test_the_review(start, assert_screen):
         for text in ("审阅 · 把行程提前", "第 3 行", "撤销本轮"):
             await see(app, text)
         await pilot.pause()
-        assert_screen(app)
+        await assert_screen(app)
 
 
 async def test_home(start, assert_screen):
@@ -86,7 +86,7 @@ async def test_home(start, assert_screen):
         for text in ("健康度", "3 张卡片", "2027年3月"):
             await see(app, text)
         await pilot.pause()
-        assert_screen(app)
+        await assert_screen(app)
 
 
 async def test_the_prompts_that_the_demo_suggests_work():

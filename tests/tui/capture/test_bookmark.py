@@ -50,7 +50,7 @@ async def test_looks(vault, tmp_path, monkeypatch, assert_screen):
         app.screen.styles.background = "black"  # what lies behind is other features'
         app.focused.cursor_blink = False
         await pilot.pause()
-        assert_screen(app)
+        await assert_screen(app)
 
 
 async def test_the_slash_command_knows_a_page_again_and_opens_it(vault, site):

@@ -37,7 +37,7 @@ async def test_the_editor(vault, assert_screen):
         await pilot.press("escape", "right", "alt+e")
         await see(pilot.app, "▸Rewrite")
         await pilot.pause()
-        assert_screen(pilot.app)
+        await assert_screen(pilot.app)
 
 
 @pytest.mark.parametrize("theme", ["echoink-dark", "echoink-light"])
@@ -55,4 +55,4 @@ async def test_a_candidate(vault, agent, assert_screen, theme):
         hide_the_frame(pilot.app)
         await pilot.press("f10")
         await pilot.pause()
-        assert_screen(pilot.app)
+        await assert_screen(pilot.app)

@@ -47,7 +47,7 @@ async def pick(pilot, key, typed):
 async def test_looks(at_home, assert_screen, size):
     async with at_home(WIKI, size) as (app, pilot, _home):
         await pilot.pause()
-        assert_screen(app, f"home-{size[0]}")
+        await assert_screen(app, f"home-{size[0]}")
 
 
 async def test_each_number_leads_to_its_list(at_home):

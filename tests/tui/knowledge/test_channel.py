@@ -99,12 +99,12 @@ async def test_looks(wiki, assert_screen, fixed_day, size):
     async with in_channel(wiki, size=size) as (app, pilot, _pane):
         await see(app, "3 pending  1 done")
         await pilot.pause()
-        assert_screen(app, f"channel-{size[0]}")
+        await assert_screen(app, f"channel-{size[0]}")
         if size == NARROW:
             await pilot.press("alt+k")
             await see(app, "Reasons for the score")
             await pilot.pause()
-            assert_screen(app, "panel-80")
+            await assert_screen(app, "panel-80")
 
 
 @pytest.mark.parametrize("size", [NARROW, WIDE], ids=["narrow", "wide"])
@@ -120,7 +120,7 @@ async def test_a_held_run_is_reviewed_claim_by_claim(wiki, agent, assert_screen,
         if size == WIDE:
             app.side.toggle_zoom()  # the transcript beside it shows the time
         await pilot.pause()
-        assert_screen(app, f"claims-{size[0]}")
+        await assert_screen(app, f"claims-{size[0]}")
         await pilot.press("r")
         await see(app, "Discard wiki/Tea.md?")
         await pilot.press("y")

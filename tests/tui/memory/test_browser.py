@@ -56,7 +56,7 @@ async def test_a_conflict_is_resolved_and_typing_only_searches(vault, assert_scr
         await pilot.press("alt+m")
         await see(app, "Earlier: The trip to Kyoto is in April")
         await pilot.pause()
-        assert_screen(app)
+        await assert_screen(app)
         await pilot.press("slash", *"kyo")
         await until(lambda: "Language" not in screen_text(app))
         assert "The trip to Kyoto is in April" in active(app)

@@ -60,7 +60,7 @@ async def test_looks(vault, assert_screen, monkeypatch, size):
     monkeypatch.setenv("HOME", str(vault.parent))
     async with reading(vault, size=size) as (app, _pilot):
         await see(app, "2 backlinks")
-        assert_screen(app, f"reader-{size[0]}")
+        await assert_screen(app, f"reader-{size[0]}")
 
 
 async def test_an_embed_shows_its_section_only(vault):

@@ -16,7 +16,7 @@ async def test_a_skill_is_switched_and_used(vault, assert_screen):
         await pilot.press("alt+s")
         await see(app, "On for: Chat, Writing")
         await pilot.pause()
-        assert_screen(app)
+        await assert_screen(app)
         await pilot.press("2")
         await see(app, "On for: Chat, Knowledge, Writing")
         assert Switches(app.workspace.home).is_on(
@@ -105,7 +105,7 @@ async def test_the_trust_tab_approves_and_revokes(vault, assert_screen):
         await send(pilot, "/trust")
         await see(app, "3 not approved")
         await pilot.pause()
-        assert_screen(app)
+        await assert_screen(app)
         await pilot.press("enter")
         await see(app, "Approve it only if")
         await pilot.press("y")

@@ -195,7 +195,7 @@ async def test_the_look(trip, agent, assert_screen, size, theme):
         await see(app, "✓ kept")
         await see(app, "±1")
         await pilot.pause()
-        assert_screen(app)
+        await assert_screen(app)
 
 
 async def test_the_chips_of_a_turn_say_what_is_reverted(trip, agent):

@@ -34,7 +34,7 @@ async def test_what_is_missing_comes_with_its_command(vault, size, assert_screen
         await pilot.press("home", "c", "enter")
         assert app.clipboard == "npm install -g @openai/codex"
         assert isinstance(app.screen, SetupGuide)
-        assert_screen(app)
+        await assert_screen(app)
 
 
 async def test_check_again_then_start(vault, home, agent):

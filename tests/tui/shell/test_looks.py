@@ -34,7 +34,7 @@ def looks(request, vault, agent, assert_screen, monkeypatch):
         for box in pilot.app.screen.query("Input"):
             box.cursor_blink = False
         await pilot.pause()
-        assert_screen(pilot.app)
+        await assert_screen(pilot.app)
 
     return lambda: running_app(vault, "Scribe", size=size), compare
 
