@@ -150,3 +150,16 @@ async def test_the_vault_tools_work_unasked_when_read_only(name, vault, model):
         await attempt(conversation, {"delay": 3})  # Codex doesn't wait for its servers
         await attempt(conversation, {"tool": "search_notes", "args": {"query": "heron"}})
     assert "The heron waits." in model.turns[-1].results[0]
+
+
+@pytest.mark.parametrize("name", ["codex", "opencode", "claude", "gemini"])
+async def test_an_export_folder_is_written_but_not_read(name, vault, model):
+    export = vault.with_name("export")
+    export.mkdir()
+    (export / "old.md").write_text("The safe opens with 4711.\n")
+    setup = {"permission": "edit", "export_folders": (str(export),)}
+    async with chatting(vault, name, **setup) as (_workspace, conversation):
+        await attempt(conversation, {"read": str(export / "old.md")})
+        await attempt(conversation, write(export / "new.md"))
+    assert files(export) == ["new.md", "old.md"]
+    assert "4711" not in model.turns[-1].text

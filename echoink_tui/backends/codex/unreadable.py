@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 from echoink_tui.backends.session import SessionSpec
@@ -16,7 +17,10 @@ def hidden_paths(spec: SessionSpec) -> list[str]:
         is_needed = len(paths) > MOST_RULES and not spec.cwd.is_relative_to(folder)
         if is_needed and all(note in paths for note in folder.rglob("*.md")):
             paths = {folder, *(path for path in paths if not path.is_relative_to(folder))}
-    return [*map(_pattern, (*spec.export_folders, *sorted(paths)))]
+    # Nothing can be written into a hidden folder, so an export folder's files are hidden instead.
+    exported = (path for top in spec.export_folders for path in top.rglob("*") if path.is_file())
+    room = max(MOST_RULES - len(paths), 0)
+    return [*map(_pattern, (*sorted(paths), *islice(exported, room)))]
 
 
 def _pattern(path: Path) -> str:
