@@ -80,6 +80,7 @@ async def test_the_review(start, assert_screen):
         await assert_screen(app)
 
 
+@pytest.mark.parametrize("start", [(NARROW, "light")], indirect=True, ids=["narrow-light"])
 async def test_home(start, assert_screen):
     async with start() as (app, pilot):
         type_in(app, alt("h"))
