@@ -361,3 +361,14 @@ async def test_a_source_that_the_plugin_stamped_as_failed_is_digested_once(vault
         assert (await states(workspace))["raw/tea.md"][0] == "failed"
         await run_turn(conversation, "/maintain")
         assert (await states(workspace))["raw/tea.md"][0] == "done"
+
+
+async def test_a_source_past_the_limit_is_named_and_stops_no_other(vault, agent):
+    make_wiki(vault)
+    with open(vault / "raw/huge.txt", "wb") as huge:
+        huge.truncate((100 << 20) + 1)
+    agent.on(DIGEST, TEA_PAGE)
+    async with channel(vault, agent) as (_workspace, conversation):
+        turn = await run_turn(conversation, "/maintain")
+    assert (turn.end.outcome, [*registry(vault)]) == ("completed", ["raw/kettles.md", "raw/tea.md"])
+    assert all(words in turn.answer for words in ("raw/huge.txt", "limit of 100 MiB"))
