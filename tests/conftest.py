@@ -34,7 +34,7 @@ def home(tmp_path_factory, monkeypatch):
     """Every test has a fresh HOME, in English, so none can touch the developer's own data."""
     folder = tmp_path_factory.mktemp("home")
     for name in [*os.environ]:
-        if name.startswith(("XDG_", "LC_")) or name in ("LANGUAGE", "NO_COLOR"):
+        if name.startswith(("XDG_", "LC_")) or name in ("LANGUAGE", "NO_COLOR", "COLUMNS", "LINES"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("LANG", "C.UTF-8")

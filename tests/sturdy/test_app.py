@@ -45,6 +45,7 @@ async def test_damaged_stores_are_named_and_notes_are_still_found(vault, agent):
         await see_no(app, "New note")
         type_in(app, ctrl("n"), "notes/Plans.md", ENTER)
         await see(app, "Edit · notes/Plans.md")
+        await see(app, "Buy more tea.")
         type_in(app, "Q", ctrl("s"))
         await until(lambda: tree(vault)["notes/Plans.md"] == b"QBuy more tea.\n")
 

@@ -135,3 +135,13 @@ def test_a_damaged_or_newer_database_is_named_and_left_as_it_is(vault):
     with sqlite3.connect(path) as database:
         database.execute("PRAGMA user_version=99")
     assert "newer EchoInk" in echoink("history", "--vault", vault).stderr
+
+
+def test_tabs_come_back_after_the_app_was_ended_in_a_turn(vault, agent):
+    agent.on("long job", {"say": "Half an answer"}, {"wait": "never"})
+    with pty_app(vault, "--agent-command", agent.command) as app:
+        app.see("│")
+        app.type("long job\r")
+        app.see("Half an answer")
+    with pty_app(vault, "--agent-command", agent.command) as app:
+        app.see("Half an answer")

@@ -27,6 +27,8 @@ class ChatTabs:
         self._conversations = app.workspace.conversations
         self._file = StateFile(app.workspace.home.data / "tabs.json")
         self._saved: object = None
+        self._is_saved: dict[str, bool] = {}
+        """By chat. Not read from the open conversations, which close before the last save."""
         self._last_chat: Tab | None = None
 
     @property
@@ -89,6 +91,8 @@ class ChatTabs:
             return tab
         tab = Tab(conversation.id, "", partial(self._new_pane, conversation))
         tab.on_close = partial(self._close, conversation)
+        if conversation.kind == "chat":
+            self._is_saved[tab.id] = conversation.is_saved
         self.track(tab, conversation)
         return self._app.tabs.add(tab)
 
@@ -167,12 +171,12 @@ class ChatTabs:
             await self._conversations.delete(conversation.id)
 
     def _save(self) -> None:
-        deck, live = self._app.tabs, self._conversations.live
-        chats = [tab for tab in deck.all if tab.id in live and live[tab.id].kind == "chat"]
+        deck = self._app.tabs
+        chats = [tab for tab in deck.all if tab.id in self._is_saved]
         if deck.current in chats:
             self._last_chat = deck.current
         state = {
-            "open": [tab.id for tab in chats if live[tab.id].is_saved],
+            "open": [tab.id for tab in chats if self._is_saved[tab.id]],
             "current": self._last_chat.id if self._last_chat else "",
         }
         if state != self._saved:

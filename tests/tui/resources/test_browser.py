@@ -123,7 +123,7 @@ async def test_a_command_is_imported_and_exported(vault, home):
         await pilot.press("i")
         await answer_dialog(app, "Custom agent", ENTER)
         await answer_dialog(app, "The path of", "~/breif.md", ENTER)
-        await answer_dialog(app, "cannot be read", "~/brief.md", ENTER)
+        await answer_dialog(app, "directory", "~/brief.md", ENTER)
         await see(app, "x export")
         assert "cannot be read" not in screen_text(app)
         await pilot.press("x")
