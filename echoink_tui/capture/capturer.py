@@ -16,9 +16,10 @@ import anyio
 from anyio.to_thread import run_sync
 
 from echoink_tui.capture.shelf import Shelf
-from echoink_tui.capture.sources import MAX_SOURCE_BYTES, MIB, CaptureError, TooLarge, locate
+from echoink_tui.capture.sources import MIB, CaptureError, TooLarge, locate
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _, ngettext
+from echoink_tui.vault.fingerprints import MAX_SOURCE_BYTES
 
 if TYPE_CHECKING:
     from echoink_tui.capture.fetch import Download, Fetcher, Network

@@ -10,8 +10,9 @@ import anyio
 import httpx
 
 from echoink_tui import __version__
-from echoink_tui.capture.sources import MAX_SOURCE_BYTES, MIB, CaptureError, TooLarge
+from echoink_tui.capture.sources import MIB, CaptureError, TooLarge
 from echoink_tui.i18n import _
+from echoink_tui.vault.fingerprints import MAX_SOURCE_BYTES
 
 MAX_PAGE_BYTES = 20 * MIB
 _MAX_REDIRECTS = 10

@@ -12,7 +12,8 @@ import anyio
 from lxml.html import HtmlElement
 
 from echoink_tui.capture.fetch import Download, Fetcher, Forbidden
-from echoink_tui.capture.sources import MAX_SOURCE_BYTES, MIB, CaptureError, joined
+from echoink_tui.capture.sources import MIB, CaptureError, joined
+from echoink_tui.vault.fingerprints import MAX_SOURCE_BYTES
 
 _MAX_IMAGES = 300
 _MAX_IMAGE_BYTES = 20 * MIB

@@ -13,9 +13,10 @@ from typing import Literal
 
 from echoink_tui.capture.sources import identity
 from echoink_tui.changes.writing import Write, write_files, write_lock
-from echoink_tui.plaintext import one_line
+from echoink_tui.plaintext import folded, one_line
 from echoink_tui.store.home import VaultHome
 from echoink_tui.vault.names import UNLINKABLE
+from echoink_tui.vault.properties import body_start
 from echoink_tui.vault.walk import Entry, walk
 
 Kind = Literal["web", "wechat", "text", "attachment"]
@@ -31,7 +32,7 @@ _UNSAFE_IN_NAME = re.compile(rf"[{UNLINKABLE}/]|%%")
 _WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
 _NAME_CHARACTERS = 80
 _NAME_BYTES = 200
-_HEAD_BYTES = 8192
+_HEAD_BYTES = 32_768
 _MARK = re.compile(r"""^(source|url|content_hash): *["']?(\S+?)["']?\r?$""", re.MULTILINE)
 
 
@@ -104,7 +105,7 @@ class Shelf:
             if self._marks.get(note.path, (None,))[0] != modified:
                 with open(note, "rb") as file:
                     head = file.read(_HEAD_BYTES).decode("utf-8-sig", "replace")
-                properties = head.partition("\n---")[0] if head.startswith("---") else ""
+                properties = head[: body_start(head)]
                 marks = frozenset(
                     value if key == "content_hash" else identity(value)
                     for key, value in _MARK.findall(properties)
@@ -118,16 +119,12 @@ class Shelf:
         root, choices = self._home.root, _FOLDERS[kind]
         folder = next((each for each in choices if (root / each).is_dir()), choices[0])
         names = os.listdir(root / folder) if (root / folder).is_dir() else []
-        taken = {_folded(each) for each in names}
+        taken = set(map(folded, names))
         name = safe_name(name)
         # Not "Title 2", which is how a sync tool names a conflicting copy.
         stems = (name if number == 1 else f"{name} ({number})" for number in count(1))
         return folder, next(
             stem
             for stem in stems
-            if taken.isdisjoint(map(_folded, [stem + ending, f"{stem}.assets"]))
+            if taken.isdisjoint(map(folded, [stem + ending, f"{stem}.assets"]))
         )
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

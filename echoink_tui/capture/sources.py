@@ -10,7 +10,6 @@ from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
 
 MIB = 1024 * 1024
-MAX_SOURCE_BYTES = 100 * MIB
 WECHAT_HOST = "mp.weixin.qq.com"
 
 _URL = re.compile(r"https?://[^\s<>\"“”，。；！？、（）【】「」《》]+", re.IGNORECASE)

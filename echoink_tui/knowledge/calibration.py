@@ -20,8 +20,8 @@ from echoink_tui.knowledge.rules import language_of
 from echoink_tui.knowledge.service import Knowledge
 from echoink_tui.knowledge.staged import origin_of, refuse_if_read_only
 from echoink_tui.protocol.events import AnswerReplaced
-from echoink_tui.vault.fingerprints import fingerprint, fingerprint_file
-from echoink_tui.vault.sources import MAX_SOURCE_BYTES, Source, sources
+from echoink_tui.vault.fingerprints import MAX_SOURCE_BYTES, fingerprint, fingerprint_file
+from echoink_tui.vault.sources import Source, sources
 from echoink_tui.vault.vault import Vault
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
-from echoink_tui.vault.sources import MAX_SOURCE_BYTES
+from echoink_tui.vault.fingerprints import MAX_SOURCE_BYTES
 
 _IMAGES = ("png", "jpg", "jpeg", "webp", "gif")
 _HTML_UNSEEN = ("script", "style", "template", "svg")

@@ -10,10 +10,9 @@ from echoink_tui.knowledge.extraction import UnreadableSource, extract_text, is_
 from echoink_tui.knowledge.matching import SourceText
 from echoink_tui.store.paths import private_dir, write_private
 from echoink_tui.store.privacy import PrivacySettings
-from echoink_tui.vault.fingerprints import fingerprint
+from echoink_tui.vault.fingerprints import MAX_SOURCE_BYTES, fingerprint
 from echoink_tui.vault.names import is_note
 from echoink_tui.vault.scan import MAX_NOTE_BYTES, UnreadableNote
-from echoink_tui.vault.sources import MAX_SOURCE_BYTES
 from echoink_tui.vault.vault import Vault
 
 _KEPT_OPEN = 32

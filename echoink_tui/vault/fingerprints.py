@@ -5,10 +5,13 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+MAX_SOURCE_BYTES = 100 * 2**20
+
 _SOURCE = re.compile(
     r"raw/(?!index(?: \d+)?\.md\Z)(?!.*\.assets/)(?!.*\.base\.md\Z)"
     r".*\.(?i:md|markdown|txt|html?|pdf|docx|png|jpe?g|webp|gif)\Z"
 )
+# The plugin's own idea of the block, which its fingerprints depend on; notes use `properties`.
 _FRONTMATTER = re.compile(r"---\n((?:.*\n)*?)(?:---|\.\.\.)(?:\n|\Z)")
 _STAMP_ENTRY = re.compile(r"^(已处理|提炼[状态指纹报告证据]{2}):(.*(?:\n\s*- .*)*)", re.MULTILINE)
 

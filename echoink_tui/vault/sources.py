@@ -9,14 +9,19 @@ from typing import Any, Literal
 
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
-from echoink_tui.vault.fingerprints import Stamp, fingerprint_file, is_markdown, is_source
+from echoink_tui.vault.fingerprints import (
+    MAX_SOURCE_BYTES,
+    Stamp,
+    fingerprint_file,
+    is_markdown,
+    is_source,
+)
 from echoink_tui.vault.names import fold, without_md
 from echoink_tui.vault.scan import UnreadableNote, read_bytes
 from echoink_tui.vault.vault import Vault
 
 REGISTRY = "outputs/.raw-digest-registry.json"
 TRACKER = "outputs/.ingest-tracker.md"
-MAX_SOURCE_BYTES = 100 * 2**20
 
 State = Literal["failed", "digested", "changed", "calibration", "pending"]
 TO_DIGEST: tuple[State, ...] = ("pending", "changed", "failed")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import product, starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from echoink_tui.harness.run import TurnRun
 from echoink_tui.i18n import _, ngettext
 from echoink_tui.protocol.events import NoticeRaised, TextArrived
 from echoink_tui.protocol.requests import Attachment
+from echoink_tui.store.paths import is_inside
 from echoink_tui.store.privacy import PrivacySettings
 from echoink_tui.vault.privacy import is_private
 from echoink_tui.workspace.changes import VaultChanges
@@ -41,14 +43,22 @@ class _File(NamedTuple):
 
 
 async def review_changes(workspace: Workspace, run: TurnRun, focus: str) -> None:
-    privacy = workspace.settings.get(PrivacySettings)
+    request, privacy = run.request, workspace.settings.get(PrivacySettings)
     room = run.harness.chat_settings.attachment_characters
 
+    def readable(files: Iterable[_File], folder: Path) -> Iterator[_File]:
+        """A diff would show the agent what an export folder holds."""
+        for file in files:
+            places = product((folder / file.old_path, folder / file.path), request.export_folders)
+            if not any(starmap(is_inside, places)):
+                yield file
+
     def gather(history: History) -> tuple[str, str, list[str]]:
-        patch, notices = _patch(_uncommitted(Path(run.request.workspace)), privacy, room)
+        folder = Path(request.workspace)
+        patch, notices = _patch(readable(_uncommitted(folder), folder), privacy, room)
         if patch or notices:
             return "uncommitted Git changes", patch, notices
-        files = _of_conversation(history, run.conversation.id)
+        files = readable(_of_conversation(history, run.conversation.id), workspace.root)
         return "changes of this conversation", *_patch(files, privacy, room)
 
     label, patch, notices = await workspace.part(VaultChanges).call(gather)
@@ -59,7 +69,7 @@ async def review_changes(workspace: Workspace, run: TurnRun, focus: str) -> None
         return
     run.references.append(Attachment("reference", label, patch))
     text = f"{_REQUEST}\n\n{focus}".strip()
-    await run.ask_agent(replace(run.request, text=text, permission="read-only"))
+    await run.ask_agent(replace(request, text=text, permission="read-only"))
 
 
 def _uncommitted(folder: Path) -> Iterator[_File]:

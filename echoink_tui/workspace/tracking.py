@@ -85,7 +85,8 @@ def _begin(history: History, run: TurnRun) -> tuple[TrackedTurn, list[Change], s
 
     untold = history.ledger.untold(run.conversation.id)
     report = reverted_report(history, untold)
-    roots = roots_for(history.home, [request.workspace, *request.extra_folders])
+    folders = [request.workspace, *request.extra_folders, *request.export_folders]
+    roots = roots_for(history.home, folders)
     tracked = begin_turn(history, run.id, run.conversation.id, label_of(run), roots, progress)
     return tracked, [change for _label, change in untold], report
 

@@ -220,3 +220,20 @@ async def test_review_in_git_leaves_out_private_notes_and_runs_nothing(vault, ag
     assert "secret" not in prompt
     assert notices(turn) == "1 private note is left out."
     assert not (tmp_path / "ran").exists()
+
+
+async def test_writes_into_an_export_folder_are_undone_and_kept_from_a_review(
+    vault, agent, tmp_path
+):
+    export = tmp_path / "export"
+    put(export, {"report.md": "last year's figures\n"})
+    targets = (export / "report.md", export / "new.md", "a.md")
+    agent.on("go", *({"write": target, "text": "written\n"} for target in targets))
+    async with chatting(vault, agent, permission="edit") as (workspace, chat):
+        chat.configure(export_folders=(str(export),))
+        turn = await run_turn(chat, "go")
+        await run_turn(chat, "/review")
+        await undo(workspace, turn)
+    assert "+++ a.md" in agent.prompts[-1]
+    assert "last year" not in agent.prompts[-1]
+    assert texts(export) == {"report.md": "last year's figures\n"}
