@@ -16,7 +16,7 @@ from contextlib import asynccontextmanager, closing
 import anyio
 from textual import events
 
-from benchmarks.measuring import chosen_vault, row, scratch_home, seconds
+from benchmarks.measuring import chosen_vault, row, seconds
 from echoink_tui.changes.history import History
 from echoink_tui.changes.undo import revert, whole_turns
 from echoink_tui.store.home import find_home
@@ -25,6 +25,7 @@ from echoink_tui.workspace.notes import Notes
 from tests.changes.support import Turn
 from tests.support.agent import ScriptedAgent
 from tests.support.app import WIDE, running_app, see
+from tests.support.home import scratch_home
 from tests.support.turns import chatting, run_turn, until
 from tests.support.vaults import generate_vault
 

@@ -13,9 +13,9 @@ from benchmarks.measuring import (
     chosen_vault,
     process_seconds,
     row,
-    scratch_home,
     ten_times,
 )
+from tests.support.home import scratch_home
 
 RUNS = 3
 READ_ALL = "import sys, pathlib; [p.read_bytes() for p in pathlib.Path(sys.argv[1]).rglob('*.md')]"

@@ -15,7 +15,7 @@ from functools import partial
 import anyio
 from textual import events
 
-from benchmarks.measuring import ECHOINK, row, scratch_home
+from benchmarks.measuring import ECHOINK, row
 from echoink_tui.diary.calls import Call
 from echoink_tui.diary.diary import ENTRIES, HEADER, Diary, new_id
 from echoink_tui.diary.dispatcher import Dispatcher
@@ -25,6 +25,7 @@ from echoink_tui.diary.moods import MOODS
 from echoink_tui.harness.recurrence import local_now
 from echoink_tui.store.home import find_home
 from tests.support.app import running_app, see
+from tests.support.home import scratch_home
 from tests.support.turns import until
 
 PASSPHRASE = "a benchmark's passphrase"

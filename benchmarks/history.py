@@ -9,13 +9,14 @@ from itertools import accumulate
 
 import anyio
 
-from benchmarks.measuring import milliseconds, scratch_home
+from benchmarks.measuring import milliseconds
 from echoink_tui.protocol.events import TextArrived, TurnEnded, TurnStarted
 from echoink_tui.protocol.requests import TurnRequest
 from echoink_tui.protocol.turn import replay
 from echoink_tui.store.conversations import FILE_NAME, ConversationRecord, ConversationStore
 from echoink_tui.store.home import find_home
 from tests.support.app import running_app
+from tests.support.home import scratch_home
 from tests.support.keyboard import ctrl, pasted, type_in
 
 TURNS, RUNS = 5, 7

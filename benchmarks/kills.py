@@ -6,20 +6,18 @@ left, the databases are sound, nothing that the screen acknowledged is lost, and
 
 import argparse
 import sys
-import tempfile
 import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 from tests.sturdy.killing import kill_once
 from tests.sturdy.scenes import SCENES
 from tests.support.agent import ScriptedAgent
-from tests.support.home import fresh_home
+from tests.support.home import scratch_home
 
 
 def attempt(kind: str, seed: int) -> str:
-    with tempfile.TemporaryDirectory() as scratch, fresh_home(folder := Path(scratch).resolve()):
+    with scratch_home() as folder:
         (folder / "vault").mkdir()
         try:
             was_writing = kill_once(kind, seed, folder / "vault", ScriptedAgent(folder))

@@ -11,12 +11,13 @@ from pathlib import Path
 
 import anyio
 
-from benchmarks.measuring import chosen_vault, scratch_home
+from benchmarks.measuring import chosen_vault
 from echoink_tui.knowledge.matching import SourceText
 from echoink_tui.workspace.knowledge import knowledge_of
 from tests.knowledge.support import DIGEST, channel, page, write
 from tests.support.agent import ScriptedAgent
 from tests.support.cli import echoink
+from tests.support.home import scratch_home
 from tests.support.notes import write_notes
 from tests.support.turns import run_turn
 

@@ -1,29 +1,16 @@
-"""What the benchmarks share: a fresh home, the vault to measure, timing and table rows."""
+"""What the benchmarks share: the vault to measure, timing and table rows."""
 
 import os
 import re
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from contextlib import contextmanager
 from pathlib import Path
 
 ECHOINK = [sys.executable, "-m", "echoink_tui"]
 EXAMPLE = Path(__file__).resolve().parents[1] / "examples/vault"
 LINKED_NAME = re.compile(r"\[\[(?!#)(?:[^\]|#]*/)?")
-
-
-@contextmanager
-def scratch_home():
-    """A temporary folder to work in, which is the home of this process and its children."""
-    with tempfile.TemporaryDirectory() as scratch:
-        work = Path(scratch).resolve()
-        os.environ["HOME"] = str(work)
-        for kind in ("CONFIG", "CACHE", "DATA", "STATE"):
-            os.environ[f"XDG_{kind}_HOME"] = str(work / kind)
-        yield work
 
 
 def chosen_vault(default=EXAMPLE):

@@ -7,13 +7,14 @@ import json
 import random
 import subprocess
 
-from benchmarks.measuring import ECHOINK, chosen_vault, milliseconds, p95_of, row, scratch_home
+from benchmarks.measuring import ECHOINK, chosen_vault, milliseconds, p95_of, row
 from benchmarks.vault import QUERIES
 from echoink_tui.memory.briefing import briefing
 from echoink_tui.memory.files import changing
 from echoink_tui.memory.records import KINDS, Proposal
 from echoink_tui.memory.store import MemoryStore, new_record
 from echoink_tui.store.home import find_home
+from tests.support.home import scratch_home
 
 
 def once(call, *args):

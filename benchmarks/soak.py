@@ -7,7 +7,6 @@ The first half of the run fills the caches. The last quarter is compared with th
 import argparse
 import re
 import sys
-import tempfile
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +16,7 @@ from typing import NamedTuple
 import psutil
 
 from tests.support.agent import ScriptedAgent
-from tests.support.home import fresh_home
+from tests.support.home import scratch_home
 from tests.support.keyboard import ENTER, F8, ctrl, pasted
 from tests.support.processes import is_alive, wait_until
 from tests.support.vaults import generate_vault
@@ -136,8 +135,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=2, help="the full run takes 20")
     minutes = parser.parse_args().minutes
-    with tempfile.TemporaryDirectory() as folder, fresh_home(Path(folder)):
-        samples = soak(Path(folder).resolve(), minutes * 60)
+    with scratch_home() as folder:
+        samples = soak(folder, minutes * 60)
     print("| Minutes | Turns | Memory, MB | Processes | Threads | Descriptors |")
     print("|--:|--:|--:|--:|--:|--:|")
     for seconds, turns, memory, *counts in samples[:: -max(len(samples) // ROWS_SHOWN, 1)][::-1]:

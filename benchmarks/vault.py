@@ -29,7 +29,6 @@ from benchmarks.measuring import (
     p95_of,
     process_seconds,
     row,
-    scratch_home,
     ten_times,
 )
 from echoink_tui.store.home import find_home
@@ -39,6 +38,7 @@ from echoink_tui.vault.resolve import Resolver
 from echoink_tui.vault.vault import Vault
 from echoink_tui.workspace.notes import Notes
 from tests.support.app import WIDE, running_app, screen_text
+from tests.support.home import scratch_home
 from tests.support.turns import until
 
 QUERIES = [
@@ -85,7 +85,7 @@ def qmd_queries():
     if not (program := shutil.which("qmd")):
         return "not installed"
     entry = Path(program).resolve().parents[1] / "dist/index.js"
-    database = Path(os.environ["XDG_CACHE_HOME"], "qmd/index.sqlite")
+    database = Path.home() / ".cache/qmd/index.sqlite"
     command = ["node", "--input-type=module", "-e", QMD_QUERIES, entry, database, *QUERIES * 5]
     return p95(map(float, subprocess.check_output(command).split()))
 

@@ -14,12 +14,13 @@ from pathlib import Path
 
 import anyio
 
-from benchmarks.measuring import chosen_vault, p95, row, scratch_home
+from benchmarks.measuring import chosen_vault, p95, row
 from echoink_tui.tui.editor.assist import AssistBar
 from echoink_tui.workspace.editing import Editing
 from echoink_tui.workspace.workspace import open_workspace
 from echoink_tui.writing.settings import WritingSettings
 from tests.support.agent import ScriptedAgent
+from tests.support.home import scratch_home
 from tests.support.keyboard import ENTER, ctrl
 from tests.tui.editor.driving import NOTE, editing, result
 from tests.tui.launch.pty_app import pty_app

@@ -1,20 +1,65 @@
-"""What differs between operating systems: signals, process groups, shells, desktop, memory."""
+"""What differs between operating systems: signals, process groups, sockets, shells, memory.
+
+The relay imports it with only the standard library at hand.
+"""
 
 import os
 import signal
+import socket
 import subprocess
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 _LOGIN_SHELL_SECONDS = 5
+_LONGEST_SOCKET_PLACE = 65
 
 
-def ending_signals() -> tuple[signal.Signals, ...]:
-    """Those that tell us to end: from `kill`, or from a terminal that has gone."""
-    if sys.platform == "win32":
-        return (signal.SIGTERM,)
-    return (signal.SIGTERM, signal.SIGHUP)
+async def when_told_to_end(end: Callable[[], Awaitable[None]], *, by_ctrl_c: bool = False) -> None:
+    """Call `end` at each signal from `kill`, or from a terminal that has gone."""
+    import anyio
+
+    wanted = [signal.SIGTERM, signal.SIGHUP, *([signal.SIGINT] if by_ctrl_c else [])]
+    with anyio.open_signal_receiver(*wanted) as signals:
+        async for _signal in signals:
+            await end()
+
+
+async def stdin_readable() -> None:
+    import anyio
+
+    with suppress(PermissionError):  # a file, which is always readable and can't be waited for
+        await anyio.wait_readable(sys.stdin)
+
+
+def socket_place() -> str:
+    """Where a folder with a socket fits, as the socket's whole path has room for 100 bytes."""
+    import tempfile
+
+    places = (os.environ.get("XDG_RUNTIME_DIR", ""), tempfile.gettempdir(), "/tmp")
+    return next(
+        p for p in places if len(os.fsencode(p)) < _LONGEST_SOCKET_PLACE and os.access(p, os.W_OK)
+    )
+
+
+def listen_at(path: str) -> socket.socket:
+    """Only those who may enter the path's folder can connect."""
+    listening = socket.socket(socket.AF_UNIX)
+    listening.bind(path)
+    listening.listen()
+    return listening
+
+
+def connect_to(path: str) -> socket.socket:
+    connection = socket.socket(socket.AF_UNIX)
+    connection.connect(path)
+    return connection
+
+
+def reread_time_zone() -> None:
+    if sys.platform != "win32":
+        time.tzset()
 
 
 def kill_group(leader: int) -> None:

@@ -1,5 +1,3 @@
-import os
-
 import anyio
 import pytest
 from hypothesis import HealthCheck, settings
@@ -8,6 +6,7 @@ from hypothesis.internal.constants_ast import Constants
 
 from echoink_tui.i18n import choose_language
 from tests.support.agent import ScriptedAgent
+from tests.support.home import living_in
 
 pytest_plugins = ["tests.real.fixtures"]
 
@@ -30,16 +29,12 @@ def anyio_backend():
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(tmp_path_factory):
     """Every test has a fresh HOME, in English, so none can touch the developer's own data."""
     folder = tmp_path_factory.mktemp("home")
-    for name in [*os.environ]:
-        if name.startswith(("XDG_", "LC_")) or name in ("LANGUAGE", "NO_COLOR", "COLUMNS", "LINES"):
-            monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(folder))
-    monkeypatch.setenv("LANG", "C.UTF-8")
-    choose_language("auto")
-    return folder
+    with living_in(folder):
+        choose_language("auto")
+        yield folder
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-from echoink_tui.backends.framing import Json
 from echoink_tui.i18n import _
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.protocol.steps import Answers, Field, Question
 
 

@@ -1,12 +1,10 @@
 """Cuts an agent's output into lines, and lines into JSON-RPC messages."""
 
 import json
-from typing import Any
 
 from echoink_tui.backends.session import AgentError
 from echoink_tui.i18n import _
-
-Json = dict[str, Any]
+from echoink_tui.protocol.json_object import Json
 
 MESSAGE_MIB = 64
 

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from echoink_tui.backends import troubles
-from echoink_tui.backends.framing import Json
 from echoink_tui.backends.profile import Profile
 from echoink_tui.backends.rpc import MALFORMED, Peer, RemoteError
 from echoink_tui.backends.session import AgentError, Host, Prompt, SessionSpec
 from echoink_tui.backends.settings import AgentsSettings
 from echoink_tui.i18n import _
+from echoink_tui.protocol.json_object import Json
 
 _TOOL_PATIENCE = 6
 

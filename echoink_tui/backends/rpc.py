@@ -13,10 +13,11 @@ import anyio
 from anyio.abc import Process, TaskGroup
 
 from echoink_tui.backends import traffic, troubles
-from echoink_tui.backends.framing import Json, Lines, message_in
+from echoink_tui.backends.framing import Lines, message_in
 from echoink_tui.backends.process import exit_code
 from echoink_tui.backends.profile import Profile
 from echoink_tui.backends.session import AgentError
+from echoink_tui.protocol.json_object import Json
 
 MALFORMED = (KeyError, IndexError, TypeError, ValueError, AttributeError)
 """What reading a message of the wrong shape raises."""

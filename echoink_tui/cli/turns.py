@@ -1,6 +1,5 @@
 """Runs one turn from the command line: prints its events and puts its questions to the terminal."""
 
-import signal
 import sys
 
 import anyio
@@ -15,7 +14,7 @@ from echoink_tui.protocol.codec import encode_event
 from echoink_tui.protocol.requests import TurnRequest
 from echoink_tui.protocol.steps import Answers, Approval, Decision, Question
 from echoink_tui.protocol.turn import Turn
-from echoink_tui.system import ending_signals
+from echoink_tui.system import stdin_readable, when_told_to_end
 
 EXIT_CODES = {"completed": 0, "failed": 1, "held": 3, "cancelled": 130}
 
@@ -46,9 +45,10 @@ def print_refusal(error: EchoInkError) -> None:
 
 
 async def stop_on_signal(conversation: Conversation) -> None:
-    with anyio.open_signal_receiver(signal.SIGINT, *ending_signals()) as signals:
-        async for _signal in signals:
-            conversation.stop()
+    async def stop() -> None:
+        conversation.stop()
+
+    await when_told_to_end(stop, by_ctrl_c=True)
 
 
 class _Printer:
@@ -134,5 +134,5 @@ async def _decide(approval: Approval) -> Decision:
 
 async def _read_line(prompt: str) -> str:
     click.echo(f"{prompt.strip()} ", nl=False, err=True)
-    await anyio.wait_readable(sys.stdin)
+    await stdin_readable()
     return sys.stdin.readline().strip()

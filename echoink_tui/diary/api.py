@@ -15,8 +15,8 @@ from echoink_tui.diary.client import ROUTE
 from echoink_tui.diary.errors import DiaryError
 from echoink_tui.harness.background import explained
 from echoink_tui.i18n import _
+from echoink_tui.protocol.json_object import Json
 
-Json = dict[str, Any]
 Answer = Callable[[object], Json]
 """Called in a thread of its own."""
 

@@ -6,7 +6,8 @@ from collections.abc import Awaitable, Callable
 import anyio
 
 from echoink_tui.diary.calls import tool_definition
-from echoink_tui.harness.tools import Json, Tool, Toolbox
+from echoink_tui.harness.tools import Tool, Toolbox
+from echoink_tui.protocol.json_object import Json
 
 SERVER = "echoink-diary"
 """Without an underscore, which Gemini's policy reads as the end of a server's name."""

@@ -5,7 +5,6 @@ clock has jumped, and one that it repeats is still a single slot.
 """
 
 import re
-import time as system_time
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from datetime import date, datetime, time, timedelta
 
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import N_, _
+from echoink_tui.system import reread_time_zone
 
 EVERY_DAY = range(7)
 WEEKDAY_NAMES = (N_("Mon"), N_("Tue"), N_("Wed"), N_("Thu"), N_("Fri"), N_("Sat"), N_("Sun"))
@@ -38,7 +38,7 @@ def parse_when(typed: str) -> tuple[date | None, time]:
 
 def local_now() -> datetime:
     """Follows the system to another time zone, which a long-running process would not."""
-    getattr(system_time, "tzset", lambda: None)()
+    reread_time_zone()
     return datetime.now().astimezone()
 
 

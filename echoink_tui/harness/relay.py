@@ -1,6 +1,6 @@
 """What an agent starts as our MCP server: it joins stdio to the socket of the running EchoInk.
 
-It is run as a script with nothing on the path, so it starts in a few milliseconds.
+It is run as a script without `site`, so it starts in a few milliseconds.
 """
 
 import _thread
@@ -11,9 +11,10 @@ from contextlib import suppress
 
 
 def main(path: str, ticket: str) -> None:
-    app = socket.socket(socket.AF_UNIX)
+    from echoink_tui.system import connect_to
+
     try:
-        app.connect(path)
+        app = connect_to(path)
     except OSError as error:
         sys.exit(f"The EchoInk that started this agent cannot be reached: {error}")
     app.sendall(f"{ticket}\n".encode())
@@ -32,4 +33,5 @@ def main(path: str, ticket: str) -> None:
 
 
 if __name__ == "__main__":
+    sys.path.append(os.path.normpath(os.path.join(__file__, *[os.pardir] * 3)))
     main(*sys.argv[1:])

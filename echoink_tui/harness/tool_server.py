@@ -18,7 +18,9 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from echoink_tui import __version__
 from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.background import explained
-from echoink_tui.harness.tools import Json, Toolbox
+from echoink_tui.harness.tools import Toolbox
+from echoink_tui.protocol.json_object import Json
+from echoink_tui.system import stdin_readable
 
 REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 LONGEST_MESSAGE = 64 * 2**20
@@ -128,8 +130,7 @@ class Stdio(ByteStream):
     """This process's standard input and output."""
 
     async def receive(self, max_bytes: int = 65536) -> bytes:
-        with suppress(PermissionError):  # a file, which is always readable and can't be waited for
-            await anyio.wait_readable(sys.stdin)
+        await stdin_readable()
         if data := os.read(sys.stdin.fileno(), max_bytes):
             return data
         raise anyio.EndOfStream

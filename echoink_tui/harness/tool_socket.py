@@ -18,14 +18,13 @@ from anyio.abc import SocketListener, SocketStream
 from echoink_tui.backends.session import McpServer
 from echoink_tui.harness.background import Background
 from echoink_tui.harness.tools import Toolbox
+from echoink_tui.system import listen_at, socket_place
 
 Opener = Callable[[], AbstractAsyncContextManager[Toolbox]]
 """Entered when an agent connects, and left when it goes."""
 
 _RELAY = str(Path(__file__).with_name("relay.py"))
 _PREFIX = "echoink-tools-"
-_LONGEST_FOLDER = 65
-"""The whole path of a socket has room for about 100 bytes."""
 
 
 class ToolSocket:
@@ -52,16 +51,10 @@ class ToolSocket:
             shutil.rmtree(os.path.dirname(self._path), ignore_errors=True)
 
     def _listen(self) -> str:
-        places = (os.environ.get("XDG_RUNTIME_DIR", ""), tempfile.gettempdir(), "/tmp")
-        place = next(
-            p for p in places if len(os.fsencode(p)) < _LONGEST_FOLDER and os.access(p, os.W_OK)
-        )
+        place = socket_place()
         path = os.path.join(tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-", dir=place), "s")
         self._background.later(_remove_abandoned, place)
-        listening = socket.socket(socket.AF_UNIX)
-        listening.bind(path)
-        listening.listen()
-        self._background.start(self._accept, listening)
+        self._background.start(self._accept, listen_at(path))
         return path
 
     async def _accept(self, listening: socket.socket) -> None:

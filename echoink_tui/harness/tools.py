@@ -2,13 +2,11 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import anyio
 
 from echoink_tui.errors import EchoInkError
-
-Json = dict[str, Any]
+from echoink_tui.protocol.json_object import Json
 
 PAGE_BYTES = 24_000
 """Below the size at which agents cut a tool's reply short."""

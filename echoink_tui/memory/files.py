@@ -10,9 +10,10 @@ from typing import Any
 from echoink_tui.changes.writing import Write, read_file, write_files, write_lock
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
-from echoink_tui.memory.records import Json, is_valid_confirmation, is_valid_record, now
+from echoink_tui.memory.records import is_valid_confirmation, is_valid_record, now
 from echoink_tui.memory.settings import FOLDER, INDEX
 from echoink_tui.memory.views import VIEWS, rendered
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.store.home import VaultHome
 
 SCHEMA = 2

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from math import log
 
-from echoink_tui.memory.records import STANDING_KINDS, Confirmation, Json, Record, now
+from echoink_tui.memory.records import STANDING_KINDS, Confirmation, Record, now
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.vault.words import query_terms, terms
 
 MOST_RECALLED = 8

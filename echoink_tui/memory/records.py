@@ -7,8 +7,8 @@ from math import inf
 from typing import Any, Literal
 
 from echoink_tui.i18n import N_
+from echoink_tui.protocol.json_object import Json
 
-Json = dict[str, Any]
 State = Literal["active", "superseded", "expired", "deleted"]
 
 KINDS = {

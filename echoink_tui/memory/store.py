@@ -13,8 +13,9 @@ from echoink_tui.memory import statements
 from echoink_tui.memory.files import Index, changing, index_of
 from echoink_tui.memory.origins import BY_HAND
 from echoink_tui.memory.recall import Memories
-from echoink_tui.memory.records import LASTING_KINDS, Json, Proposal, Record, is_active
+from echoink_tui.memory.records import LASTING_KINDS, Proposal, Record, is_active
 from echoink_tui.memory.settings import INDEX
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.store.home import VaultHome
 
 _ERASED = "(deleted)"

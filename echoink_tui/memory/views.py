@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from echoink_tui.memory.records import LASTING_KINDS, Json, is_active
+from echoink_tui.memory.records import LASTING_KINDS, is_active
+from echoink_tui.protocol.json_object import Json
 
 VIEWS = {
     "Current": "current.md",

@@ -7,8 +7,8 @@ from functools import cache
 from typing import Any, TypeVar, cast, get_args, get_origin
 
 from echoink_tui.protocol.events import Event
+from echoink_tui.protocol.json_object import Json
 
-Json = dict[str, Any]
 T = TypeVar("T")
 
 _NAMES = {kind: re.sub(r"\B(?=[A-Z])", "_", kind.__name__).lower() for kind in get_args(Event)}

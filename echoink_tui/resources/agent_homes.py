@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from echoink_tui.resources.documents import Json
+from echoink_tui.protocol.json_object import Json
 
 _STRING = r'("(?:\\.|[^"\\])*")'
 

@@ -14,9 +14,10 @@ from echoink_tui.backends.forms import elicit
 from echoink_tui.backends.session import SessionSpec
 from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.run import TurnRun
-from echoink_tui.harness.tools import Json, Tool, Toolbox
+from echoink_tui.harness.tools import Tool, Toolbox
 from echoink_tui.i18n import _
 from echoink_tui.protocol.events import NoticeRaised
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.protocol.steps import Approval, ToolCall
 from echoink_tui.resources.call_log import CallLog
 from echoink_tui.resources.connection import Connection, ServerError, decline, open_connection

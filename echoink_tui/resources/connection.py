@@ -16,8 +16,8 @@ from anyio.to_thread import run_sync
 from echoink_tui.changes.leftovers import SERVICE
 from echoink_tui.errors import EchoInkError, first_error
 from echoink_tui.harness.tool_server import LONGEST_MESSAGE, STREAM_ENDINGS
-from echoink_tui.harness.tools import Json
 from echoink_tui.i18n import _
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.resources.servers import SECRET, Server, Servers
 from echoink_tui.store.redaction import MARK
 

@@ -26,7 +26,7 @@ from mcp.shared.exceptions import MCPError
 from echoink_tui import __version__
 from echoink_tui.errors import first_error
 from echoink_tui.harness.tool_server import LONGEST_MESSAGE, STREAM_ENDINGS, Stdio
-from echoink_tui.harness.tools import Json
+from echoink_tui.protocol.json_object import Json
 
 _MOST_PAGES = 100
 _LAST_WORDS = 400

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from echoink_tui.errors import EchoInkError
 from echoink_tui.plaintext import one_line
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.resources.agent_homes import agent_home, read_settings, table
-from echoink_tui.resources.documents import Json, texts
+from echoink_tui.resources.documents import texts
 from echoink_tui.resources.prompt_files import read_prompt
 from echoink_tui.resources.resource import SCOPES, TURN_SCOPES, VAULT, Kind, Resource, as_name
 from echoink_tui.store.paths import is_inside

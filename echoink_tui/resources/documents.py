@@ -10,9 +10,8 @@ from echoink_tui.changes.text import as_bytes
 from echoink_tui.changes.writing import Write, read_file, write_files, write_lock
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.store.home import VaultHome
-
-Json = dict[str, Any]
 
 _MANIFEST = ".echoink/manifest.json"
 _VERSIONS = b'{\n  "version": 1,\n  "resourceStoreVersion": 1\n}\n'

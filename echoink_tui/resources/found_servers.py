@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.resources import discovery
 from echoink_tui.resources.agent_homes import agent_home, read_settings, table
-from echoink_tui.resources.documents import Json, texts
+from echoink_tui.resources.documents import texts
 from echoink_tui.resources.resource import Resource, as_name
 from echoink_tui.resources.servers import Launch
 

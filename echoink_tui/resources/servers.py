@@ -12,8 +12,9 @@ from typing import Any
 
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.resources.agent_homes import table
-from echoink_tui.resources.documents import POLICIES, SERVERS, Json, texts
+from echoink_tui.resources.documents import POLICIES, SERVERS, texts
 from echoink_tui.resources.resource import VAULT, Resource
 from echoink_tui.resources.supplies import Supply, supply_of
 from echoink_tui.store.home import VaultHome

@@ -7,10 +7,10 @@ from pathlib import Path
 from echoink_tui.backends.catalog import AgentCatalog
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import N_, _
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.resources import discovery
 from echoink_tui.resources.bundles import BUNDLES
 from echoink_tui.resources.commands import shell_supply
-from echoink_tui.resources.documents import Json
 from echoink_tui.resources.found_servers import found_servers
 from echoink_tui.resources.prompt_files import read_prompt
 from echoink_tui.resources.resource import Resource

@@ -4,10 +4,8 @@ import gc
 import os
 from typing import TYPE_CHECKING
 
-import anyio
-
 from echoink_tui.i18n import choose_language
-from echoink_tui.system import ending_signals, return_freed_memory
+from echoink_tui.system import return_freed_memory, when_told_to_end
 from echoink_tui.tui.app import EchoInkApp, Start
 from echoink_tui.tui.look import LookSettings
 from echoink_tui.workspace.workspace import Workspace
@@ -25,7 +23,7 @@ async def run_app(workspace: Workspace, start: Start, early: "EarlyScreen | None
 
         app.driver_class, TerminalDriver.early = TerminalDriver, early
     workspace.background.start(_collect_garbage_once_loaded, app)
-    workspace.background.start(_exit_on_signal, app)
+    workspace.background.start(when_told_to_end, lambda: _exit(app))
     await app.run_async()
     return app.return_code or 0
 
@@ -38,9 +36,7 @@ async def _collect_garbage_once_loaded(app: EchoInkApp) -> None:
     return_freed_memory()
 
 
-async def _exit_on_signal(app: EchoInkApp) -> None:
-    with anyio.open_signal_receiver(*ending_signals()) as signals:
-        async for _signal in signals:
-            # First, since writing to a terminal that is gone can hold the app up.
-            await app.workspace.conversations.close_all()
-            app.exit()
+async def _exit(app: EchoInkApp) -> None:
+    # First, since writing to a terminal that is gone can hold the app up.
+    await app.workspace.conversations.close_all()
+    app.exit()

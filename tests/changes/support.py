@@ -12,14 +12,9 @@ from echoink_tui.changes.scope import roots_for
 from echoink_tui.changes.tracking import begin_turn
 from echoink_tui.protocol.events import ToolUpdated
 from echoink_tui.protocol.steps import ToolCall
+from tests.support.notes import write_notes
 
 _DISK_CALLS = ("replace", "rename", "unlink", "mkdir", "rmdir", "chmod", "symlink", "open")
-
-
-def put(root, files):
-    for path, content in files.items():
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def tree(root):
@@ -94,7 +89,7 @@ class Turn:
 
     def edit(self, files):
         with self.tool("edit", paths=files):
-            put(self.history.home.root, files)
+            write_notes(self.history.home.root, files)
         return self
 
     def finish(self):

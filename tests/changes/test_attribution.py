@@ -11,7 +11,8 @@ from echoink_tui.changes.undo import revert, whole_turns
 from echoink_tui.changes.writing import Write, write_file
 from echoink_tui.protocol.events import ApprovalAnswered, ApprovalRequested
 from echoink_tui.protocol.steps import Approval
-from tests.changes.support import Turn, put, summary, texts
+from tests.changes.support import Turn, summary, texts
+from tests.support.notes import write_notes
 
 MARGIN = 0.02
 
@@ -25,13 +26,13 @@ def narrow_margins(monkeypatch):
 def user_writes(turn, files):
     """Who wrote is told by the clock, so the user has to write at a time of their own."""
     time.sleep(2 * MARGIN)
-    put(turn.history.home.root, files)
+    write_notes(turn.history.home.root, files)
     time.sleep(2 * MARGIN)
     turn.tracked.glance()
 
 
 def test_each_change_goes_to_its_author(history, vault):
-    put(vault, {"named.md": "", "shell.md": "", "mine.md": ""})
+    write_notes(vault, {"named.md": "", "shell.md": "", "mine.md": ""})
     turn = Turn(history).edit({"named.md": "n"})
     user_writes(turn, {"mine.md": "m"})
     record = turn.run("echo s > shell.md").finish()
@@ -45,7 +46,7 @@ def test_each_change_goes_to_its_author(history, vault):
 
 
 def test_typing_in_the_note_that_the_agent_edits_survives_the_undo(history, vault):
-    put(vault, {"a.md": "a\n-\nb\n-\nc\n"})
+    write_notes(vault, {"a.md": "a\n-\nb\n-\nc\n"})
     turn = Turn(history).edit({"a.md": "A\n-\nb\n-\nc\n"})
     user_writes(turn, {"a.md": "A\n-\nmine\n-\nc\n"})
     record = turn.run("sed -i s/c/C/ a.md").finish()
@@ -84,7 +85,7 @@ def test_a_command_does_not_run_while_it_waits_for_approval(history, vault):
         turn.activity.hear(ApprovalRequested(Approval("1", call)))
         user_writes(turn, {"mine.md": "m"})
         turn.activity.hear(ApprovalAnswered("1", "once"))
-        put(vault, {"new.md": ""})
+        write_notes(vault, {"new.md": ""})
     assert summary(turn.finish().files) == {"new.md": ("added", "inferred")}
 
 
@@ -92,7 +93,7 @@ def test_another_turn_and_our_own_writes_account_for_their_files(history, vault)
     with closing(History(history.home)) as elsewhere:
         turn, other = Turn(history), Turn(elsewhere, "other")
         with turn.tool(command="./build"):
-            put(vault, {"built.md": "b"})
+            write_notes(vault, {"built.md": "b"})
             user_writes(other, {})
             theirs = other.edit({"named.md": "n"}).run("echo s > shell.md").finish()
             history.apply([Write("new/saved.md", b"s", None)], label="Edit")
@@ -104,12 +105,12 @@ def test_another_turn_and_our_own_writes_account_for_their_files(history, vault)
 
 
 def test_a_turn_that_died_is_put_on_record_by_the_next_command(history, vault):
-    put(vault, {"d/a.md": "a", "b.md": "b"})
+    write_notes(vault, {"d/a.md": "a", "b.md": "b"})
     turn = Turn(history)
     unfinished = turn.tool(command="./tidy")
     unfinished.__enter__()
     (vault / "d/a.md").unlink()
-    put(vault, {"b.md": "half"})
+    write_notes(vault, {"b.md": "half"})
     with closing(History(history.home)) as later:
         later.settle()
         assert later.ledger.find() == []

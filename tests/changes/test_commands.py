@@ -4,14 +4,15 @@ import subprocess
 import pytest
 
 from echoink_tui.changes.writing import Write, recover, write_files
-from tests.changes.support import Turn, dying_after, put, texts, tree
+from tests.changes.support import Turn, dying_after, texts, tree
 from tests.support.cli import ECHOINK, echoink, echoink_json
+from tests.support.notes import write_notes
 
 
 @pytest.fixture
 def turn(history, vault, monkeypatch):
     monkeypatch.chdir(vault)
-    put(vault, {"a.md": "1\n2\n3\n", "old/b c.md": "b\n", "gone.md": "g\n"})
+    write_notes(vault, {"a.md": "1\n2\n3\n", "old/b c.md": "b\n", "gone.md": "g\n"})
     turn = Turn(history).edit({"a.md": "one\n2\n3\n"}).run("mv old new; rm gone.md")
     turn.finish()
     return turn
@@ -33,7 +34,7 @@ def test_changes_lists_each_file_with_its_status(turn):
 
 
 def test_undo_spares_a_later_edit_and_redo_takes_it_back(turn, vault):
-    put(vault, {"a.md": "one\n2\n3\nmine\n"})
+    write_notes(vault, {"a.md": "one\n2\n3\nmine\n"})
     after = tree(vault)
     undone = echoink_json("undo")
     assert (undone["conflicts"], undone["inferred"]) == ([], undone["files"][1:])
@@ -45,7 +46,7 @@ def test_undo_spares_a_later_edit_and_redo_takes_it_back(turn, vault):
 
 
 def test_a_conflict_writes_nothing_until_the_user_chooses(turn, vault):
-    put(vault, {"a.md": "mine\n2\n3\n"})
+    write_notes(vault, {"a.md": "mine\n2\n3\n"})
     before = tree(vault)
     refused = echoink("undo", turn.id, "--json")
     assert refused.returncode == 1 and "--on-conflict" in refused.stderr

@@ -4,15 +4,16 @@ from contextlib import closing
 from pathlib import Path
 
 from echoink_tui.store.home import find_home
-from tests.changes.support import put, texts
+from tests.changes.support import texts
 from tests.support.cli import echoink_json
+from tests.support.notes import write_notes
 
 STORED = Path(__file__).parents[1] / "formats/changes"
 
 
 def test_a_stored_history_with_an_open_turn_and_an_open_write_can_be_undone(vault):
     files = {"a.md": "two\n", "c.md": "moved\n", "gone.md": "gone\n", "late.md": "late\n"}
-    put(vault, files | {".echoink-write-00c0ffee-0": "saved\n"})
+    write_notes(vault, files | {".echoink-write-00c0ffee-0": "saved\n"})
     for path in vault.iterdir():
         path.chmod(0o644)
     data = find_home(vault).data

@@ -12,8 +12,9 @@ from pathlib import Path
 import pytest
 
 from echoink_tui.changes.undo import revert, whole_turns
-from tests.changes.support import Turn, put, summary, texts, tree
+from tests.changes.support import Turn, summary, texts, tree
 from tests.support.cli import ECHOINK, echoink, echoink_json, obey_permissions
+from tests.support.notes import write_notes
 
 KILLS = int(os.environ.get("ECHOINK_TEST_KILLS", "8"))
 NOTES = {f"{folder}/{number}.md": f"note {number}\n" for folder in "abc" for number in range(8)}
@@ -23,7 +24,7 @@ WRECK = "rm -r a; mv b d; for f in c/*; do echo more >> $f; done"
 @pytest.fixture
 def wrecked(history, vault):
     """The tree before a turn, and after it."""
-    put(vault, NOTES)
+    write_notes(vault, NOTES)
     before = tree(vault)
     Turn(history).run(WRECK).finish()
     return before, tree(vault)
@@ -56,7 +57,7 @@ def test_a_killed_save_leaves_a_whole_note_that_is_no_older_than_promised(histor
 
 
 def test_a_turn_that_dies_with_the_program_can_be_undone(vault, agent):
-    put(vault, NOTES)
+    write_notes(vault, NOTES)
     before = tree(vault)
     agent.on("go", {"shell": WRECK}, {"say": "wrecked\n"}, {"wait": "never"})
     options = ["--vault", vault, "--agent-command", agent.command, "--permission", "full"]
@@ -69,7 +70,7 @@ def test_a_turn_that_dies_with_the_program_can_be_undone(vault, agent):
 
 @pytest.mark.parametrize("room", [0, 2_000, 40_000, 1_000_000])
 def test_without_disk_room_an_undo_changes_nothing_and_works_later(history, vault, room):
-    put(vault, NOTES | {"a/large.md": "line\n" * 400_000})
+    write_notes(vault, NOTES | {"a/large.md": "line\n" * 400_000})
     before = tree(vault)
     Turn(history).run(WRECK).finish()
     after = tree(vault)
@@ -97,7 +98,7 @@ def test_a_read_only_folder_stops_the_whole_undo(wrecked, vault):
 
 
 def test_a_read_only_vault_can_still_be_talked_about(vault, agent):
-    put(vault, NOTES)
+    write_notes(vault, NOTES)
     vault.chmod(0o555)
     options = ["--vault", vault, "--agent-command", agent.command]
     ended = echoink_json("run", "hello", *options, preexec_fn=obey_permissions)
@@ -107,7 +108,7 @@ def test_a_read_only_vault_can_still_be_talked_about(vault, agent):
 
 def test_a_sync_tool_that_rewrites_files_as_they_are_changes_nothing(history, vault, tmp_path):
     synced = {f"synced/{number}.md": f"{number}\n" for number in range(20)}
-    put(vault, NOTES | synced)
+    write_notes(vault, NOTES | synced)
     before, done = tree(vault), threading.Event()
 
     def sync():
@@ -130,9 +131,9 @@ def test_a_sync_tool_that_rewrites_files_as_they_are_changes_nothing(history, va
 
 
 def test_a_note_that_a_sync_tool_saved_with_other_line_ends_is_still_undone(history, vault):
-    put(vault, {"a.md": "1\n2\n"})
+    write_notes(vault, {"a.md": "1\n2\n"})
     record = Turn(history).edit({"a.md": "one\n2\n"}).finish()
-    put(vault, {"a.md": "\ufeffone\r\n2\r\nphone\r\n"})
+    write_notes(vault, {"a.md": "\ufeffone\r\n2\r\nphone\r\n"})
     revert(history, whole_turns([record]))
     assert texts(vault) == {"a.md": "\ufeff1\r\n2\r\nphone\r\n"}
 
@@ -153,7 +154,7 @@ def test_with_the_clock_set_back_the_latest_turn_is_still_the_one_undone(history
         set_back("during the turn")
         with turn.tool(command="./work"):
             set_back("during the command")
-            put(vault, {"second.md": "2\n"})
+            write_notes(vault, {"second.md": "2\n"})
     finally:
         clock.undo()
     assert summary(turn.finish().changes) == {"second.md": ("added", "inferred")}

@@ -10,7 +10,8 @@ import pytest
 from echoink_tui.changes.folding import compare
 from echoink_tui.changes.records import WHOLE
 from echoink_tui.changes.undo import redo, restore, revert, whole_turns
-from tests.changes.support import Turn, dying_after, put, texts, tree
+from tests.changes.support import Turn, dying_after, texts, tree
+from tests.support.notes import write_notes
 
 NAMES = ["a.md", "b.md", "d/c.md", "d/e/f.md"]
 
@@ -42,7 +43,7 @@ class Play:
             at = self.random.randint(0, len(lines))
             fresh = [f"{author} {next(self.numbers)}\n" for _ in range(self.random.randint(0, 4))]
             lines[at : at + self.random.randint(0, 1)] = fresh
-            put(self.vault, {name: "".join(lines)})
+            write_notes(self.vault, {name: "".join(lines)})
 
     def typing(self):
         self.scribble("user")
@@ -117,6 +118,6 @@ def files_of(entries):
 @pytest.mark.parametrize("seed", range(int(os.environ.get("ECHOINK_TEST_SEEDS", 12))))
 def test_no_line_is_lost(history, seed):
     play = Play(history, seed)
-    put(play.vault, {"anchor": ""})
+    write_notes(play.vault, {"anchor": ""})
     for _step in range(60):
         play.random.choice([play.turn, play.typing, play.undo, play.undo, play.redo])()

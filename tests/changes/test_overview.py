@@ -1,11 +1,12 @@
 from echoink_tui.changes.folding import compare
 from echoink_tui.changes.overview import combine, sources
 from echoink_tui.changes.undo import revert
-from tests.changes.support import Turn, put, texts
+from tests.changes.support import Turn, texts
+from tests.support.notes import write_notes
 
 
 def test_turns_combine_by_file_and_each_hunk_leads_back_to_its_turns(history, vault):
-    put(vault, {"a.md": "one\n\ntwo\n\nthree\n"})
+    write_notes(vault, {"a.md": "one\n\ntwo\n\nthree\n"})
     commands = [
         "sed -i s/three/3/ a.md; echo x > passing.md",
         "mv a.md b.md; rm passing.md",

@@ -8,13 +8,14 @@ from echoink_tui.changes.retention import forget, prune
 from echoink_tui.changes.settings import UndoSettings
 from echoink_tui.changes.undo import revert, whole_turns
 from echoink_tui.vault.watch import Watcher
-from tests.changes.support import Turn, put, summary, texts, tree
+from tests.changes.support import Turn, summary, texts, tree
+from tests.support.notes import write_notes
 
 
 @pytest.fixture
 def watcher(history, vault, monkeypatch):
     monkeypatch.setattr(snapshots, "_SMALL_VAULT", 0)
-    put(vault, {"d/a.md": "aaa", "d/e/b.md": "bbb", "c.md": "ccc"})
+    write_notes(vault, {"d/a.md": "aaa", "d/e/b.md": "bbb", "c.md": "ccc"})
     watcher = Watcher(vault)
     history.snapshots.follow(watcher)
     watcher.start()
@@ -38,7 +39,7 @@ def test_with_a_watcher_no_change_is_missed(history, vault, watcher, monkeypatch
         "rm -r d; echo file > d; chmod 600 c.md",
     ]
     for command in commands:
-        put(vault, {"typed.md": command})
+        write_notes(vault, {"typed.md": command})
         before = tree(vault)
         record = Turn(history).run(command).finish()
         after = tree(vault)
@@ -55,11 +56,11 @@ def test_a_link_to_a_folder_in_the_vault_does_not_blind_the_watcher(history, vau
 
 
 def test_what_is_left_out(history, vault):
-    put(vault, {".gitignore": "private/", "private/a.md": "a"})
+    write_notes(vault, {".gitignore": "private/", "private/a.md": "a"})
     files = [".git/HEAD", ".obsidian/workspace.json", ".echoink/diary/1", ".obsidian/app.json"]
     turn = Turn(history)
     with turn.tool():
-        put(vault, dict.fromkeys([*files, "private/a.md"], "x"))
+        write_notes(vault, dict.fromkeys([*files, "private/a.md"], "x"))
     listed = {change.path for change in turn.finish().files if not change.is_folder}
     assert listed == {".obsidian/app.json", "private/a.md"}
 
@@ -68,7 +69,9 @@ def test_outside_the_vault_ignored_files_are_left_alone_also_when_the_rules_chan
     history, tmp_path
 ):
     code = tmp_path / "code"
-    put(code, {".gitignore": "build/\n*.log\n", "build/x/out": "o", "a.log": "l", "src/m.py": "m"})
+    write_notes(
+        code, {".gitignore": "build/\n*.log\n", "build/x/out": "o", "a.log": "l", "src/m.py": "m"}
+    )
     before = tree(code)
     turn = Turn(history, folders=[code])
     record = turn.run("cd ../code; echo src/ > .gitignore").finish()
@@ -82,7 +85,7 @@ def test_a_folder_past_the_limit_is_named_and_the_vault_still_covered(
     history, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(mirror, "MAX_FILES", 3)
-    put(tmp_path, {f"big/{number}": "" for number in range(4)})
+    write_notes(tmp_path, {f"big/{number}": "" for number in range(4)})
     turn = Turn(history, folders=[tmp_path / "big"])
     assert history.database.rows("SELECT * FROM contents") == []
     assert "big" in str(*turn.tracked.problems)
@@ -129,6 +132,6 @@ def test_on_a_nearly_full_disk_notes_are_still_kept_but_not_attachments(
     history, vault, monkeypatch
 ):
     monkeypatch.setattr(mirror, "_SPARE_BYTES", 2**62)
-    put(vault, {"a.md": "a", "scan.pdf": bytes(2**21)})
+    write_notes(vault, {"a.md": "a", "scan.pdf": bytes(2**21)})
     record = Turn(history).run("rm a.md scan.pdf").finish()
     assert [change.is_undoable for change in record.files] == [True, False]

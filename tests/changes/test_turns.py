@@ -11,7 +11,8 @@ from echoink_tui.changes.writing import Write, write_text
 from echoink_tui.harness.commands import SlashCommand
 from echoink_tui.protocol.steps import FileChange
 from echoink_tui.workspace.changes import VaultChanges
-from tests.changes.support import put, summary, texts, tree
+from tests.changes.support import summary, texts, tree
+from tests.support.notes import write_notes
 from tests.support.turns import chatting, next_approval, run_turn, until
 
 pytestmark = pytest.mark.anyio
@@ -36,7 +37,7 @@ def notices(turn):
 
 
 async def test_shell_work_is_listed_undone_and_reported_to_the_agent_once(vault, agent):
-    put(vault, {"a.md": "one\n", "old/b.md": "two\n", "c.md": "three\n"})
+    write_notes(vault, {"a.md": "one\n", "old/b.md": "two\n", "c.md": "three\n"})
     before = tree(vault)
     agent.on("tidy", {"shell": "rm -r old; mv a.md z.md; echo more >> c.md"})
     async with chatting(vault, agent, permission="full") as (workspace, chat):
@@ -71,7 +72,9 @@ async def test_what_changes_around_a_denied_command_is_not_the_turns(vault, agen
     agent.on("go", {"shell": "touch x"}, {"say": "denied"}, {"wait": "end"})
     async with chatting(vault, agent, attended=by_user) as (workspace, chat):
         chat.happened.listen(
-            lambda _turn, event: hasattr(event, "call") and put(vault, {"mine.md": "typing\n"})
+            lambda _turn, event: (
+                hasattr(event, "call") and write_notes(vault, {"mine.md": "typing\n"})
+            )
         )
         chat.submit(chat.request("go"))
         if by_user:
@@ -84,7 +87,7 @@ async def test_what_changes_around_a_denied_command_is_not_the_turns(vault, agen
 
 
 async def test_an_edit_of_the_built_in_agent_is_its_turns(vault):
-    put(vault, {"Tea.md": "# Tea\n"})
+    write_notes(vault, {"Tea.md": "# Tea\n"})
     async with chatting(vault, "builtin", permission="edit") as (workspace, chat):
         turn = await run_turn(chat, "Add to [[Tea]]: - Sencha")
         assert summary((await record_of(workspace, turn)).changes) == {
@@ -123,7 +126,7 @@ async def test_what_a_process_left_behind_writes_is_the_turns(vault, agent, tmp_
 
 
 async def test_two_conversations_in_one_file_are_warned_and_undone_apart(vault, agent):
-    put(vault, {"a.md": "1\n2\n3\n"})
+    write_notes(vault, {"a.md": "1\n2\n3\n"})
     agent.on("first", {"write": "a.md", "text": "one\n2\n3\n"})
     agent.on("second", {"write": "a.md", "text": "one\n2\nthree\n"})
     async with chatting(vault, agent, permission="edit") as (workspace, chat):
@@ -189,7 +192,7 @@ async def test_an_unsaved_conversation_leaves_none_of_its_words(vault, agent):
 
 
 async def test_review_without_git_covers_the_conversation_and_cannot_write(vault, agent):
-    put(vault, {"a.md": "old line\n"})
+    write_notes(vault, {"a.md": "old line\n"})
     agent.on("go", {"write": "a.md", "text": "new line\n"})
     agent.on("Review the changes", {"write": "b.md", "text": "x"})
     async with chatting(vault, agent, permission="edit") as (_workspace, chat):
@@ -206,12 +209,14 @@ async def test_review_in_git_leaves_out_private_notes_and_runs_nothing(vault, ag
         identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
         subprocess.run(["git", *identity, *arguments], cwd=vault, check=True, capture_output=True)
 
-    put(vault, {"a.md": "old\n", "secret.md": "#private pin\n", ".gitattributes": "* filter=f\n"})
+    write_notes(
+        vault, {"a.md": "old\n", "secret.md": "#private pin\n", ".gitattributes": "* filter=f\n"}
+    )
     for command in (["init"], ["add", "-A"], ["commit", "-m", "Start"]):
         git(*command)
     for key in ("filter.f.clean", "core.fsmonitor", "diff.external"):
         git("config", key, f"touch {tmp_path}/ran; cat")
-    put(vault, {"a.md": "new\n", "secret.md": "no tag now\n", "new 笔记.md": "fresh\n"})
+    write_notes(vault, {"a.md": "new\n", "secret.md": "no tag now\n", "new 笔记.md": "fresh\n"})
     os.utime(vault / ".git/index", (1, 1))
     async with chatting(vault, agent) as (_workspace, chat):
         turn = await run_turn(chat, "/review")

@@ -8,7 +8,8 @@ from echoink_tui.changes.patch import unified_diff
 from echoink_tui.changes.records import WHOLE
 from echoink_tui.changes.undo import Undone, keep, redo, restore, revert, whole_turns
 from echoink_tui.changes.writing import ChangedMeanwhile, Write
-from tests.changes.support import Turn, put, summary, texts, tree
+from tests.changes.support import Turn, summary, texts, tree
+from tests.support.notes import write_notes
 
 NOTE = "one\n\ntwo\n\nthree\n\nfour\n"
 
@@ -42,8 +43,8 @@ def conflicts(result):
     ],
 )
 def test_whatever_a_command_did_is_undone_and_redone_exactly(history, vault, command):
-    put(vault, {"dir/a.md": NOTE, "dir/sub/b.md": "", "crlf.md": "\ufeffone\r\nx"})
-    put(vault, {"picture.png": bytes(range(256))})
+    write_notes(vault, {"dir/a.md": NOTE, "dir/sub/b.md": "", "crlf.md": "\ufeffone\r\nx"})
+    write_notes(vault, {"picture.png": bytes(range(256))})
     (vault / "empty").mkdir()
     (vault / "link").symlink_to("dir/a.md")
     os.chmod(vault / "dir/sub", 0o750)
@@ -61,20 +62,20 @@ def test_whatever_a_command_did_is_undone_and_redone_exactly(history, vault, com
 
 
 def test_renames_are_shown_as_such_and_take_later_edits_back_with_them(history, vault):
-    put(vault, {"a.md": NOTE, "b.md": "other\n"})
+    write_notes(vault, {"a.md": NOTE, "b.md": "other\n"})
     record = Turn(history).run("mkdir d; mv a.md b.md d; echo five >> d/a.md").finish()
     assert [(c.origin, c.path, c.added) for c in record.files] == [
         ("a.md", "d/a.md", 1),
         ("b.md", "d/b.md", 0),
     ]
-    put(vault, {"d/a.md": "mine\n" + NOTE + "five\n"})
+    write_notes(vault, {"d/a.md": "mine\n" + NOTE + "five\n"})
     assert undo(history, record).inferred == ("a.md", "b.md", "d/a.md", "d/b.md")
     assert texts(vault) == {"a.md": "mine\n" + NOTE, "b.md": "other\n"}
     assert not (vault / "d").exists()
 
 
 def test_an_earlier_turn_is_undone_where_a_later_one_moved_the_note(history, vault):
-    put(vault, {"a.md": NOTE})
+    write_notes(vault, {"a.md": NOTE})
     first = Turn(history).edit({"a.md": NOTE.replace("two", "2")}).finish()
     Turn(history).run("mv a.md b.md").finish()
     Turn(history).run("mv b.md c.md").finish()
@@ -86,10 +87,10 @@ def test_an_earlier_turn_is_undone_where_a_later_one_moved_the_note(history, vau
 
 
 def test_a_conflict_writes_nothing_until_a_side_is_chosen(history, vault):
-    put(vault, {"a.md": NOTE, "b.md": "b\n"})
+    write_notes(vault, {"a.md": NOTE, "b.md": "b\n"})
     changed = {"a.md": "1\n\n2\n\nthree\n\nfour\n", "b.md": "B\n", "Plan.md": "plan\n"}
     record = Turn(history).edit(changed).finish()
-    put(vault, {"a.md": "1\n\nmy 2\n\nthree\n\nfour\n", "Plan.md": "plan\nmine\n"})
+    write_notes(vault, {"a.md": "1\n\nmy 2\n\nthree\n\nfour\n", "Plan.md": "plan\nmine\n"})
     mine = texts(vault)
     assert sorted(conflicts(undo(history, record))) == ["Plan.md", "a.md"]
     assert texts(vault) == mine
@@ -112,7 +113,7 @@ def test_a_conflict_writes_nothing_until_a_side_is_chosen(history, vault):
     ],
 )
 def test_what_is_in_the_way_is_a_conflict_and_can_be_kept(history, vault, command, later, clash):
-    put(vault, {"d/a.md": NOTE})
+    write_notes(vault, {"d/a.md": NOTE})
     record = Turn(history).run(command).finish()
     subprocess.run(later, shell=True, check=True, cwd=vault)
     mine = tree(vault.parent)
@@ -125,16 +126,16 @@ def test_a_new_folder_stays_for_the_note_that_the_user_put_in_it(history, vault)
     record = Turn(history).edit({"new/a.md": "a", "new/b.md": "b"}).finish()
     revert(history, [(record.files[0], WHOLE)])
     assert texts(vault) == {"new/b.md": "b"}
-    put(vault, {"new/mine.md": "mine"})
+    write_notes(vault, {"new/mine.md": "mine"})
     undo(history, record)
     assert texts(vault) == {"new/mine.md": "mine"}
 
 
 def test_hunks_are_reverted_and_restored_one_by_one(history, vault):
-    put(vault, {"a.md": NOTE})
+    write_notes(vault, {"a.md": NOTE})
     record = Turn(history).edit({"a.md": "1\n\ntwo\n\n3\n3\n\nfour\n"}).finish()
     (change,) = record.files
-    put(vault, {"a.md": "mine\n1\n\ntwo\n\n3\n3\n\nfour\n"})
+    write_notes(vault, {"a.md": "mine\n1\n\ntwo\n\n3\n3\n\nfour\n"})
     revert(history, [(change, frozenset({4}))])
     assert texts(vault) == {"a.md": "mine\n1\n\ntwo\n\nthree\n\nfour\n"}
     assert history.ledger.unreviewed()
@@ -160,14 +161,14 @@ def test_several_turns_go_back_as_one_step_and_redo_goes_in_reverse(history, vau
 
 def test_an_oversized_file_is_named_and_does_not_stop_the_rest(history, vault, monkeypatch):
     monkeypatch.setattr(contents, "MAX_KEPT_BYTES", 100)
-    put(vault, {"film.mp4": "x" * 101, "a.md": "a"})
+    write_notes(vault, {"film.mp4": "x" * 101, "a.md": "a"})
     record = Turn(history).run("rm a.md; echo more >> film.mp4").finish()
     assert undo(history, record) == Undone(("a.md",), (), ("a.md",), ("film.mp4",))
     assert history.ledger.latest_undoable() is None
 
 
 def test_a_folder_outside_the_vault_is_undone_with_it(history, vault, tmp_path):
-    put(tmp_path, {"code/x.py": "x", "vault/a.md": "a"})
+    write_notes(tmp_path, {"code/x.py": "x", "vault/a.md": "a"})
     before = tree(tmp_path)
     record = (
         Turn(history, folders=[tmp_path / "code"]).run("rm a.md; echo y > ../code/x.py").finish()
@@ -178,7 +179,7 @@ def test_a_folder_outside_the_vault_is_undone_with_it(history, vault, tmp_path):
 
 
 def test_applied_writes_merge_with_the_disk_and_join_their_turn(history, vault):
-    put(vault, {"a.md": NOTE + "mine\n"})
+    write_notes(vault, {"a.md": NOTE + "mine\n"})
     turn = Turn(history)
     first, second = NOTE.replace("one", "1").encode(), NOTE.replace("one", "I").encode()
     history.apply([Write("a.md", first, NOTE.encode()), Write("w/n.md", b"n", None)], turn=turn.id)
@@ -195,7 +196,9 @@ def test_applied_writes_merge_with_the_disk_and_join_their_turn(history, vault):
 
 
 def test_git_applies_the_patch(history, vault):
-    put(vault, {"a b.md": NOTE * 9, "gone.md": "g", "old.md": "moved\nas is\n", "run": "r\r\n"})
+    write_notes(
+        vault, {"a b.md": NOTE * 9, "gone.md": "g", "old.md": "moved\nas is\n", "run": "r\r\n"}
+    )
     record = (
         Turn(history)
         .run(

@@ -18,7 +18,8 @@ from echoink_tui.changes.writing import (
     write_text,
 )
 from echoink_tui.store.home import find_home
-from tests.changes.support import dying_after, put, texts, tree
+from tests.changes.support import dying_after, texts, tree
+from tests.support.notes import write_notes
 
 
 @pytest.fixture
@@ -35,14 +36,14 @@ def place(vault):
     ],
 )
 def test_text_keeps_line_ends_mark_and_mode(place, vault, before, after):
-    put(vault, {"n.md": before})
+    write_notes(vault, {"n.md": before})
     os.chmod(vault / "n.md", 0o640)
     write_text(place, "n.md", as_text(before).replace("b", "B\nnew"), seen=before)
     assert tree(vault) == {"n.md": Entry(stat.S_IFREG | 0o640, after)}
 
 
 def test_one_unseen_version_stops_the_whole_write(place, vault):
-    put(vault, {"a.md": "a", "b.md": "newer", "c.md": "c"})
+    write_notes(vault, {"a.md": "a", "b.md": "newer", "c.md": "c"})
     writes = [Write("a.md", b"A", b"a"), Write("b.md", b"B", b"b"), Write("c.md", b"C", None)]
     with pytest.raises(ChangedMeanwhile) as raised:
         write_files(place, writes)
@@ -55,7 +56,7 @@ def test_one_unseen_version_stops_the_whole_write(place, vault):
 )
 def test_bad_places_are_refused(place, vault, tmp_path, path):
     (tmp_path / "outside").mkdir()
-    put(vault, {"a.md": "a"})
+    write_notes(vault, {"a.md": "a"})
     (vault / "out").symlink_to(tmp_path / "outside")
     (vault / "leak.md").symlink_to(tmp_path / "outside/leak.md")
     before = tree(tmp_path)
@@ -65,7 +66,7 @@ def test_bad_places_are_refused(place, vault, tmp_path, path):
 
 
 def test_a_link_inside_the_vault_is_written_through_and_deleted_itself(place, vault):
-    put(vault, {"real.md": "a"})
+    write_notes(vault, {"real.md": "a"})
     (vault / "alias.md").symlink_to("real.md")
     write_file(place, "alias.md", b"b", seen=read_file(place, "alias.md"))
     assert (vault / "alias.md").is_symlink()
@@ -81,7 +82,7 @@ def test_a_crash_at_any_point_leaves_all_or_nothing(place, vault):
         shutil.rmtree(vault)
         receipt.unlink(missing_ok=True)
         before = {"a.md": "a", "gone.md": "g", "swap": "file", "dir/x.md": "x"}
-        put(vault, before)
+        write_notes(vault, before)
         writes = [
             Write("a.md", b"A", b"a"),
             Write("gone.md", None, b"g"),
@@ -104,12 +105,12 @@ def test_a_crash_at_any_point_leaves_all_or_nothing(place, vault):
 
 def test_an_edit_made_after_a_crash_survives_recovery(place, vault):
     for calls in count():
-        put(vault, {"a.md": "a", "b.md": "b"})
+        write_notes(vault, {"a.md": "a", "b.md": "b"})
         with dying_after(calls):
             write_files(place, [Write("a.md", b"A", b"a"), Write("b.md", b"B", b"b")])
         if texts(vault)["a.md"] == "A":
             break
         recover(place)
-    put(vault, {"b.md": "mine"})
+    write_notes(vault, {"b.md": "mine"})
     recover(place)
     assert texts(vault) == {"a.md": "A", "b.md": "mine", "b (recovered 1).md": "B"}

@@ -7,9 +7,10 @@ import shutil
 import anyio
 import pytest
 
-from tests.changes.support import put, tree
+from tests.changes.support import tree
 from tests.real.rig.mock_model import script
 from tests.support.cli import echoink_json
+from tests.support.notes import write_notes
 from tests.support.turns import chatting, run_turn, until
 from tests.support.vaults import generate_vault
 
@@ -52,7 +53,7 @@ async def test_typing_after_a_command_has_ended_is_not_the_turns(name, vault, mo
     async def type_later():
         await until(lambda: chat.run and chat.run.turn.answer)
         await anyio.sleep(0.2)  # past the moment in which the command still counts as running
-        put(vault, {"mine.md": "typed\n"})
+        write_notes(vault, {"mine.md": "typed\n"})
 
     steps = [{"shell": "echo hi > agent.md"}, {"say": "Thinking on. " * 20}, {"delay": 3}]
     async with chatting(vault, name, permission="full") as (workspace, chat):

@@ -3,7 +3,6 @@ import os
 import shutil
 import sqlite3
 import sys
-import time
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import psutil
 from echoink_tui.resources.servers import Launch, Servers
 from echoink_tui.store.home import find_home
 from tests.support.notes import write_notes
+from tests.support.processes import is_alive, wait_until
 
 SERVER = str(Path(__file__).with_name("server.py"))
 FORMATS = Path(__file__).parents[1] / "formats"
@@ -50,8 +50,8 @@ class Kitchen:
 
 def wait_until_gone(pid):
     with suppress(psutil.NoSuchProcess):
-        while psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.02)
+        process = psutil.Process(pid)
+        wait_until(lambda: not is_alive(process))
 
 
 def mcp_client(command, *args):

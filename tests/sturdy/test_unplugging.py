@@ -10,7 +10,8 @@ from echoink_tui.changes.history import History
 from echoink_tui.changes.undo import revert, whole_turns
 from echoink_tui.changes.writing import Write, WriteError
 from echoink_tui.store.home import find_home
-from tests.changes.support import put, texts
+from tests.changes.support import texts
+from tests.support.notes import write_notes
 
 BEFORE = {"a.md": "a", "b.md": "b", "gone.md": "g"}
 AFTER = {"a.md": "A", "b.md": "B", "new.md": "n"}
@@ -53,7 +54,7 @@ def test_it_is_all_or_nothing_and_never_falsely_acknowledged(tmp_path, leaves_a_
     outcomes = set()
     for calls in count():
         (vault := tmp_path.resolve() / str(calls) / "vault").mkdir(parents=True)
-        put(vault, BEFORE)
+        write_notes(vault, BEFORE)
         with closing(History(find_home(vault))) as history:
             history.apply(WRITES, label="Tidy", turn="1")
             record = history.require("1")

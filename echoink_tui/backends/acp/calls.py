@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
-from echoink_tui.backends.framing import Json
 from echoink_tui.backends.outputs import clipped
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.protocol.steps import FileDiff, ToolCall, ToolKind, ToolStatus
 
 _KINDS: dict[str, ToolKind] = {kind: kind for kind in get_args(ToolKind)}

@@ -5,11 +5,11 @@ from contextlib import suppress
 from datetime import datetime
 
 from echoink_tui import __version__
-from echoink_tui.backends.framing import Json
 from echoink_tui.backends.profile import Hold, Profile
 from echoink_tui.backends.rpc import RemoteError
 from echoink_tui.backends.session import AgentError, NativeSummary, SessionSpec
 from echoink_tui.i18n import _
+from echoink_tui.protocol.json_object import Json
 
 Request = Callable[[str, Json], Awaitable[Json]]
 

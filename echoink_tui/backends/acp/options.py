@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from echoink_tui.backends.framing import Json
 from echoink_tui.i18n import _
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.protocol.offers import AgentOption, Choice
 
 _OUR_IDS = {

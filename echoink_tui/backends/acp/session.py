@@ -11,12 +11,12 @@ from echoink_tui.backends import forms, troubles
 from echoink_tui.backends.acp import opening
 from echoink_tui.backends.acp.options import Options
 from echoink_tui.backends.acp.turn import CANCELLED, AcpTurn
-from echoink_tui.backends.framing import Json
 from echoink_tui.backends.line import Line
 from echoink_tui.backends.profile import Hold
 from echoink_tui.backends.rpc import RemoteError
 from echoink_tui.backends.session import AgentError, NativeSummary, Prompt
 from echoink_tui.i18n import _
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.protocol.offers import Ability, AgentCommand, AgentOffer
 
 _NEEDS_LOGIN = (-32000, 401)

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from echoink_tui.backends.acp.calls import Calls
-from echoink_tui.backends.framing import Json
 from echoink_tui.backends.profile import Profile
 from echoink_tui.backends.session import Host
 from echoink_tui.protocol import events as ev
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.protocol.steps import Approval, PlanEntry, Usage
 
 CANCELLED: Json = {"outcome": {"outcome": "cancelled"}}

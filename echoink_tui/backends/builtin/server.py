@@ -8,9 +8,10 @@ from pathlib import Path
 from echoink_tui import __version__
 from echoink_tui.backends.builtin import skills
 from echoink_tui.backends.builtin.turn import Cancelled, Session, Turn
-from echoink_tui.backends.builtin.wire import BAD_PARAMETERS, FAILED, NO_SUCH_METHOD, Message, Wire
+from echoink_tui.backends.builtin.wire import BAD_PARAMETERS, FAILED, NO_SUCH_METHOD, Wire
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import N_, _
+from echoink_tui.protocol.json_object import Json
 
 _MODES = {"ask": N_("Ask before writing"), "read-only": N_("Read only")}
 
@@ -41,10 +42,10 @@ class Server:
             except (KeyError, TypeError) as error:
                 self._refuse(request, BAD_PARAMETERS, f"Invalid params: {error}")
 
-    def _refuse(self, request: Message, code: int, message: str) -> None:
+    def _refuse(self, request: Json, code: int, message: str) -> None:
         self._wire.send(id=request["id"], error={"code": code, "message": message})
 
-    def _initialize(self, _params: Message) -> Message:
+    def _initialize(self, _params: Json) -> Json:
         return {
             "protocolVersion": 1,
             "agentInfo": {"name": "echoink-builtin", "version": __version__},
@@ -52,19 +53,19 @@ class Server:
             "authMethods": [],
         }
 
-    def _open(self, params: Message) -> Message:
+    def _open(self, params: Json) -> Json:
         session = Session(params["sessionId"], Path(params["cwd"]))
         self._sessions[session.id] = session
         modes = [{"id": mode, "name": _(name)} for mode, name in _MODES.items()]
         return {"sessionId": session.id, "modes": {"currentModeId": "ask", "availableModes": modes}}
 
-    def _set_mode(self, params: Message) -> Message:
+    def _set_mode(self, params: Json) -> Json:
         if params["modeId"] not in _MODES:
             raise KeyError(params["modeId"])
         self._sessions[params["sessionId"]].read_only = params["modeId"] == "read-only"
         return {}
 
-    def _prompt(self, params: Message) -> Message:
+    def _prompt(self, params: Json) -> Json:
         from echoink_tui.backends.builtin.answer import answer
 
         texts = [block["text"] for block in params["prompt"] if block["type"] == "text"] or [""]

@@ -7,7 +7,7 @@ from itertools import count
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
-Message = dict[str, Any]
+from echoink_tui.protocol.json_object import Json
 
 PARSE_ERROR = -32700
 NO_SUCH_METHOD = -32601
@@ -20,12 +20,12 @@ class Wire:
         self.cancelled: set[str] = set()
         """The sessions whose running prompt the client has cancelled."""
         self._incoming, self._outgoing = incoming, outgoing
-        self._requests: SimpleQueue[Message | None] = SimpleQueue()
-        self._replies: SimpleQueue[Message | None] = SimpleQueue()
+        self._requests: SimpleQueue[Json | None] = SimpleQueue()
+        self._replies: SimpleQueue[Json | None] = SimpleQueue()
         self._ids = count()
         self._sending = threading.Lock()
 
-    def requests(self) -> Iterator[Message]:
+    def requests(self) -> Iterator[Json]:
         threading.Thread(target=self._read, daemon=True).start()
         return iter(self._requests.get, None)
 
@@ -34,7 +34,7 @@ class Wire:
             self._outgoing.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
             self._outgoing.flush()
 
-    def ask(self, method: str, params: Message) -> Any:
+    def ask(self, method: str, params: Json) -> Any:
         """The client's result. None if it fails, cancels the prompt or goes away."""
         asked = next(self._ids)
         self.send(id=asked, method=method, params=params)

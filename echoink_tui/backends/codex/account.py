@@ -3,10 +3,10 @@
 import time
 from contextlib import suppress
 
-from echoink_tui.backends.framing import Json
 from echoink_tui.backends.line import Line
 from echoink_tui.backends.rpc import RemoteError
 from echoink_tui.i18n import _
+from echoink_tui.protocol.json_object import Json
 
 
 async def is_logged_out(line: Line) -> bool:

@@ -5,9 +5,9 @@ import os
 import shlex
 from contextlib import suppress
 
-from echoink_tui.backends.framing import Json
 from echoink_tui.backends.outputs import clipped
 from echoink_tui.i18n import _
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.protocol.steps import FileDiff, ToolCall, ToolStatus
 
 _STATUSES: dict[str, ToolStatus] = {"failed": "failed", "declined": "denied"}

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from echoink_tui.backends.framing import Json
 from echoink_tui.backends.settings import Provider
 from echoink_tui.i18n import _
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.protocol.offers import AgentOption, Choice
 
 _STANDARD = "default"

@@ -12,13 +12,13 @@ from echoink_tui.backends.codex.models import Models
 from echoink_tui.backends.codex.thread import thread_parameters, turn_parameters
 from echoink_tui.backends.codex.turn import CodexTurn
 from echoink_tui.backends.codex.unreadable import MOST_RULES
-from echoink_tui.backends.framing import Json
 from echoink_tui.backends.line import Line
 from echoink_tui.backends.profile import Hold
 from echoink_tui.backends.rpc import RemoteError
 from echoink_tui.backends.session import AgentError, NativeSummary, Prompt
 from echoink_tui.i18n import _
 from echoink_tui.protocol.events import NoticeRaised
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.protocol.offers import Ability, AgentCommand, AgentOffer
 
 _Handler = Callable[[CodexTurn, Json], Awaitable[Json]]

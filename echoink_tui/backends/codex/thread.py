@@ -1,10 +1,10 @@
 """The parameters that hold a Codex thread to a spec."""
 
 from echoink_tui.backends.codex.unreadable import MOST_RULES
-from echoink_tui.backends.framing import Json
 from echoink_tui.backends.profile import Hold
 from echoink_tui.backends.session import SessionSpec
 from echoink_tui.backends.settings import Provider
+from echoink_tui.protocol.json_object import Json
 
 _OURS = "echoink"
 _TOOL_SECONDS = 24 * 3600

@@ -7,9 +7,9 @@ import anyio
 
 from echoink_tui.backends import forms
 from echoink_tui.backends.codex.items import tool_call, unwrapped
-from echoink_tui.backends.framing import Json
 from echoink_tui.backends.session import Host, SessionSpec
 from echoink_tui.protocol import events as ev
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.protocol.steps import (
     Approval,
     Field,

@@ -16,9 +16,9 @@ from textual.widgets import Input, OptionList, Static, TextArea
 
 from echoink_tui.i18n import N_, _, ngettext
 from echoink_tui.plaintext import one_line, plain
+from echoink_tui.protocol.json_object import Json
 from echoink_tui.resources.call_log import CallLog
 from echoink_tui.resources.connection import verify
-from echoink_tui.resources.documents import Json
 from echoink_tui.resources.resource import Resource
 from echoink_tui.resources.servers import Launch, Server, Servers, typed_launch
 from echoink_tui.resources.survey import NOT_VERIFIED, Entry

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.changes.support import put
+from tests.support.notes import write_notes
 
 KYOTO = """---
 status: draft
@@ -34,7 +34,7 @@ TIDIED = (
 @pytest.fixture
 def trip(vault, agent):
     """A vault, and an agent that edits, adds and moves a note on the word "tidy"."""
-    put(vault, {"travel/Kyoto.md": KYOTO, "Packing.md": "- Umbrella\n"})
+    write_notes(vault, {"travel/Kyoto.md": KYOTO, "Packing.md": "- Umbrella\n"})
     agent.on(
         "Tidy",
         {"write": "travel/Kyoto.md", "text": TIDIED},

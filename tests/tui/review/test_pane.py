@@ -6,10 +6,11 @@ import pytest
 from anyio.to_thread import run_sync
 
 from echoink_tui.tui.review.intents import ShowNoteHistory
-from tests.changes.support import put, texts, tree
+from tests.changes.support import texts, tree
 from tests.support.app import NARROW, WIDE, running_app, screen_text, see, send
 from tests.support.cli import ECHOINK, echoink_json
 from tests.support.keyboard import ENTER, answer_dialog, ctrl, told, type_in
+from tests.support.notes import write_notes
 from tests.support.pointing import click_on
 from tests.support.turns import run_turn, until
 from tests.tui.review.conftest import KYOTO, TIDIED
@@ -63,7 +64,7 @@ async def test_undoing_a_turn_names_inferred_files_and_can_be_redone(trip, agent
 @pytest.mark.parametrize(("key", "month"), [("escape", "May"), ("k", "May"), ("o", "April")])
 async def test_a_conflict_writes_nothing_until_the_user_chooses(trip, agent, key, month):
     async with reviewing(trip, agent) as (app, pilot, _chat):
-        put(trip, {"travel/Kyoto.md": (mine := TIDIED.replace("late March", "May"))})
+        write_notes(trip, {"travel/Kyoto.md": (mine := TIDIED.replace("late March", "May"))})
         await pilot.press("R")
         await see(app, "Overwriting would do this to travel/Kyoto.md")
         assert kyoto(trip) == mine
@@ -102,7 +103,7 @@ async def test_an_undo_from_the_command_line_shows_in_the_open_review(trip, agen
 
 
 async def test_a_private_note_is_not_quoted(vault, agent):
-    put(vault, {"a.md": "#private pin\n"})
+    write_notes(vault, {"a.md": "#private pin\n"})
     agent.on("go", {"write": "a.md", "text": "open\n"})
     async with reviewing(vault, agent, prompts=["go"]) as (app, pilot, _chat):
         await pilot.press("c")
@@ -146,7 +147,7 @@ async def test_a_file_that_changed_meanwhile_is_listed_apart_and_left_alone(vaul
         chat.configure(permission="edit")
         await send(pilot, "go")
         await see(app, "wrote")
-        put(vault, {"mine.md": "mine\n"})
+        write_notes(vault, {"mine.md": "mine\n"})
         agent.open("end")
         await chat.wait_until_idle()
         await pilot.press("ctrl+r")
