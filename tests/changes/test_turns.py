@@ -231,7 +231,7 @@ async def test_writes_into_an_export_folder_are_undone_and_kept_from_a_review(
     vault, agent, tmp_path
 ):
     export = tmp_path / "export"
-    put(export, {"report.md": "last year's figures\n"})
+    write_notes(export, {"report.md": "last year's figures\n"})
     targets = (export / "report.md", export / "new.md", "a.md")
     agent.on("go", *({"write": target, "text": "written\n"} for target in targets))
     async with chatting(vault, agent, permission="edit") as (workspace, chat):
