@@ -70,7 +70,7 @@ def recall(work, count):
     questions = [*sentences(200, 2)]
 
     def brief(question):
-        assert briefing(store.read(), question)
+        assert store.recalling(lambda memories: briefing(memories, question))
 
     row(f"First recall after a start, {label}", once(brief, questions[0]))
     row(f"Recall for a turn, {label}, p95", p95_of(brief, questions))

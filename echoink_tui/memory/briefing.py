@@ -5,7 +5,7 @@ from datetime import date
 
 from echoink_tui.harness.tools import Tool, reading_tool
 from echoink_tui.memory.origins import turn_source
-from echoink_tui.memory.recall import Memories
+from echoink_tui.memory.recall import Recall
 from echoink_tui.memory.records import Record
 from echoink_tui.memory.store import MemoryStore
 from echoink_tui.plaintext import shortened
@@ -19,10 +19,10 @@ _EXCERPT = 700
 _MOST_TURNS = 8
 
 
-def briefing(memories: Memories, question: str) -> Attachment | None:
-    if not memories.records:
+def briefing(memories: Recall, question: str) -> Attachment | None:
+    if memories.is_empty():
         return None
-    recalled, room, lines = memories.recall(question), BUDGET, []
+    recalled, room, lines = memories.for_turn(question), BUDGET, []
     for place, record in enumerate(recalled, 1):
         share = room - _SHORTEST_CUT * (len(recalled) - place)
         lines.append(shortened(_line(record), share - 1))
@@ -37,12 +37,12 @@ def briefing(memories: Memories, question: str) -> Attachment | None:
 
 def memory_tools(store: MemoryStore, history: ConversationStore) -> list[Tool]:
     def recall(query: str, limit: int = 8) -> str:
-        found = store.read().search(query, min(max(limit, 1), 100))
+        found = store.search(query, min(max(limit, 1), 100))
         return "\n".join(map(_line, found)) or "Nothing is remembered about that."
 
     def search_conversations(query: str) -> str:
         # A turn that gave rise to a deleted record would bring the record back.
-        forgotten = {record.source for record in store.read().deleted}
+        forgotten = {record.source for record in store.recalling(Recall.deleted)}
         found = [
             f"## {date.fromtimestamp(turn.started_at)}, conversation {conversation}\n"
             f"User: {_excerpt(turn.request.text, query.split())}\n"

@@ -97,7 +97,7 @@ class Curator:
         try:
             evidence = await run_sync(
                 lambda: proposals.evidence_for_model(
-                    turn, self._store.read().search(turn.request.text, proposals.KNOWN_SHOWN)
+                    turn, self._store.search(turn.request.text, proposals.KNOWN_SHOWN)
                 )
             )
             reply = await self._harness.ask_utility(turn.request.agent, proposals.REQUEST, evidence)

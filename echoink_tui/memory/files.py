@@ -3,7 +3,7 @@
 import json
 import os
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -21,7 +21,7 @@ MANIFEST = f"{FOLDER}/manifest.json"
 EVENTS = f"{FOLDER}/events.jsonl"
 VIEW_PATHS = [f"{FOLDER}/{name}" for name in VIEWS.values()]
 
-_as_json = json.JSONEncoder(ensure_ascii=False).encode
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class DamagedMemory(EchoInkError):
@@ -41,6 +41,8 @@ class Index:
         self.confirmations: list[Json] = self.document.setdefault("confirmations", [])
         self.events: list[Json] = []
         self.at = now()
+        self.written = b""
+        """The file's new content, once it is committed."""
 
     def note(self, kind: str, **details: str) -> None:
         event = {"eventId": f"memory-event-{uuid.uuid4()}", "type": kind, "at": self.at}
@@ -104,10 +106,12 @@ def commit(home: VaultHome, index: Index, seen: bytes | None, also: Sequence[Wri
     lines = "".join(f"{_as_json(event)}\n" for event in index.events)
     new[EVENTS] = _whole_lines(old[EVENTS] or b"") + _encoded(lines)
     writes = [Write(path, data, old[path]) for path, data in new.items()]
-    write_files(home, [*also, Write(INDEX, _encoded(_index_text(index.document)), seen), *writes])
+    data = _encoded(_index_text(index.document))
+    write_files(home, [*also, Write(INDEX, data, seen), *writes])
+    index.written = data
 
 
-def _are_valid(entries: Any, is_valid: Any) -> bool:
+def _are_valid(entries: object, is_valid: Callable[[Any], bool]) -> bool:
     return (
         isinstance(entries, list)
         and all(map(is_valid, entries))

@@ -4,7 +4,7 @@ import re
 import time
 from dataclasses import dataclass
 from math import inf
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from echoink_tui.i18n import N_
 from echoink_tui.protocol.json_object import Json
@@ -34,8 +34,7 @@ _ENDINGS: dict[str, State] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(NamedTuple):
     id: str
     kind: str
     statement: str

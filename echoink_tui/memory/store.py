@@ -1,22 +1,19 @@
-"""The memory of one vault: what is in it, and the ways that it changes. Everything blocks."""
+"""The memory of one vault: the ways that it changes. Everything blocks."""
 
 import os
-import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
-from echoink_tui.changes.writing import read_file
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import N_, _
 from echoink_tui.memory import statements
-from echoink_tui.memory.files import Index, changing, index_of
+from echoink_tui.memory.files import Index, changing
 from echoink_tui.memory.origins import BY_HAND
-from echoink_tui.memory.recall import Memories
+from echoink_tui.memory.reading import MemoryReader
 from echoink_tui.memory.records import LASTING_KINDS, Proposal, Record, is_active
-from echoink_tui.memory.settings import INDEX
 from echoink_tui.protocol.json_object import Json
-from echoink_tui.store.home import VaultHome
 
 _ERASED = "(deleted)"
 
@@ -35,37 +32,17 @@ class Admission:
         return said[self.outcome].format(text=self.record.statement)
 
 
-class MemoryStore:
-    def __init__(self, home: VaultHome) -> None:
-        self.home = home
-        self._reading = threading.Lock()
-        self._version: object = ()
-        self._memories = Memories([], [])
-
-    def read(self) -> Memories:
-        """Costs one `stat` while the index stays the same."""
-        with self._reading:
-            try:
-                status = os.stat(self.home.root / INDEX)
-                version: object = (status.st_ino, status.st_size, status.st_ctime_ns)
-            except OSError:
-                version = None
-            if version != self._version:
-                index = index_of(self.home, read_file(self.home, INDEX))
-                self._memories = Memories(index.memories, index.confirmations)
-                self._version = version
-            return self._memories
-
+class MemoryStore(MemoryReader):
     def remember(self, text: str, kind: str = "", source: str = BY_HAND) -> Admission:
         """Keep the user's own words. Only a conflict makes them wait."""
         suggested, statement = statements.classified(statements.cleaned(text))
         proposal = Proposal(kind or suggested, statement, source, confirmed=True)
-        with changing(self.home) as index:
+        with self._changing() as index:
             return admit(index, proposal)
 
     def propose(self, proposals: Sequence[Proposal]) -> list[Admission]:
         """A model's suggestions, except those that the user has deleted before."""
-        with changing(self.home) as index:
+        with self._changing() as index:
             gone = deleted_digests(index)
             return [
                 admit(index, p) for p in proposals if statements.digest(p.statement) not in gone
@@ -73,7 +50,7 @@ class MemoryStore:
 
     def accept(self, record_id: str, *, keep_both: bool = False) -> Record:
         """Activate a waiting record, in place of those that it contradicts unless `keep_both`."""
-        with changing(self.home) as index:
+        with self._changing() as index:
             waiting = _take_confirmation(index, record_id)
             stored = waiting["candidate"] | {"createdAt": index.at, "updatedAt": index.at}
             if any(other["id"] == record_id for other in index.memories):
@@ -88,7 +65,7 @@ class MemoryStore:
             return Record.of(stored)
 
     def edit(self, record_id: str, text: str, kind: str = "") -> Record:
-        with changing(self.home) as index:
+        with self._changing() as index:
             stored = _find(index, record_id)
             stored |= {"statement": statements.cleaned(text), "kind": kind or stored["kind"]}
             if "updatedAt" in stored:
@@ -101,7 +78,7 @@ class MemoryStore:
 
     def delete(self, record_id: str) -> Record:
         """The record stays, as the format wants, but its words are erased. Also dismisses."""
-        with changing(self.home) as index:
+        with self._changing() as index:
             stored = _find(index, record_id)
             record = Record.of(stored)
             if "createdAt" not in stored:
@@ -113,6 +90,13 @@ class MemoryStore:
             stored["deletedReason"] = "Deleted by the user"
             index.note("deleted", memoryId=stored["id"])
             return record
+
+    @contextmanager
+    def _changing(self) -> Iterator[Index]:
+        with changing(self.home) as index:
+            yield index
+        if index.written:
+            self.take_in(index)
 
 
 def new_record(proposal: Proposal) -> Json:

@@ -59,7 +59,9 @@ class Memory:
         from echoink_tui.memory.briefing import briefing
 
         try:
-            found = await run_sync(lambda: briefing(self.store.read(), run.request.text))
+            found = await run_sync(
+                self.store.recalling, lambda memories: briefing(memories, run.request.text)
+            )
         except EchoInkError as error:
             run.emit(NoticeRaised(str(error), "warning"))
         else:
@@ -97,7 +99,7 @@ class Memory:
         """In the app: index the records, and process the captures that the last exit cut short."""
         self._in_app = True
         if self.is_on:
-            await run_sync(lambda: self.store.read().recall(""))
+            await run_sync(self.store.search, "", 1)
             await self.curator.sync(failed_too=False)
 
     async def finish(self) -> None:

@@ -2,9 +2,9 @@ import pytest
 
 from echoink_tui.memory.briefing import BUDGET, briefing
 from echoink_tui.memory.cues import cued
-from echoink_tui.memory.recall import Memories
-from echoink_tui.memory.records import Proposal
-from echoink_tui.memory.store import new_record
+from echoink_tui.memory.recall import Recall
+from echoink_tui.memory.records import Proposal, Record
+from echoink_tui.memory.store import MemoryStore, new_record
 
 
 def memories(*statements, **fields):
@@ -12,11 +12,13 @@ def memories(*statements, **fields):
         new_record(Proposal(kind or "current-state", text, "r1")) | {"updatedAt": 1} | fields
         for kind, _colon, text in (statement.rpartition(":") for statement in statements)
     ]
-    return Memories(records, [])
+    found = Recall(None)
+    found.update(b"", map(Record.of, records))
+    return found
 
 
 def recalled(found, question):
-    return [record.statement for record in found.recall(question)]
+    return [record.statement for record in found.for_turn(question)]
 
 
 def test_recall_needs_a_shared_word_except_for_standing_rules():
@@ -62,3 +64,27 @@ def test_the_briefing_keeps_to_its_budget():
 )
 def test_only_an_explicit_cue_captures(message, said):
     assert cued(message) == said
+
+
+def found_by(store, query):
+    return [record.statement for record in store.search(query, 8)]
+
+
+def test_recall_follows_an_index_that_a_sync_tool_replaces(store):
+    index = store.home.root / ".echoink/memory/index.json"
+    cat = store.remember("The cat is Miso").record
+    earlier = index.read_bytes()
+    store.edit(cat.id, "The dog is Rex")
+    assert found_by(store, "cat dog") == ["The dog is Rex"]
+    index.write_bytes(earlier.replace(b"Miso", b"Miso \\ud83d"))
+    for reader in (store, MemoryStore(store.home)):
+        assert reader.search("cat dog", 8) == [cat._replace(statement="The cat is Miso \ud83d")]
+
+
+def test_a_damaged_cache_loses_nothing(store):
+    store.remember("The cat is Miso")
+    for file in store.home.cache.glob("memory*"):
+        file.unlink()
+        file.write_bytes(b"junk" * 2000)
+    for _start in range(2):
+        assert found_by(MemoryStore(store.home), "cat") == ["The cat is Miso"]

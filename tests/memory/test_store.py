@@ -72,14 +72,15 @@ def test_a_conflict_waits_for_the_user(store, keep_both, expected):
 )
 def test_sensitive_records_and_a_models_own_rules_wait(store, proposal, outcome):
     assert [admission.outcome for admission in store.propose([proposal])] == [outcome]
-    assert len(store.read().recall(proposal.statement)) == (outcome == "added")
+    assert len(store.search(proposal.statement, 8)) == (outcome == "added")
 
 
 def test_a_deleted_record_leaves_no_words_and_is_not_proposed_again(store):
     store.delete(store.remember("The cat is Miso").record.id)
     assert store.propose([Proposal("current-state", "The cat is Miso.", "r1")]) == []
-    assert store.read().search("cat Miso deleted", 8, inactive_too=True) == []
-    assert not any(b"Miso" in f.read_bytes() for f in file(store, "").rglob("*") if f.is_file())
+    assert store.search("cat Miso deleted", 8, inactive_too=True) == []
+    files = [*file(store, "").rglob("*"), *store.home.cache.rglob("*")]
+    assert not any(b"miso" in f.read_bytes().lower() for f in files if f.is_file())
     assert store.remember("The cat is Miso").outcome == "added"
 
 

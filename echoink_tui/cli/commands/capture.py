@@ -1,3 +1,5 @@
+"""`echoink capture`: web pages and files into `raw/`."""
+
 import sys
 from pathlib import Path
 
@@ -25,7 +27,6 @@ def command(sources: tuple[str, ...], again: bool, vault: Path, as_json: bool) -
 
     from echoink_tui.capture.capturer import Capturer, Job
     from echoink_tui.capture.shelf import Shelf
-    from echoink_tui.changes.writing import recover
     from echoink_tui.store.home import find_home
 
     def report(job: Job) -> None:
@@ -42,7 +43,6 @@ def command(sources: tuple[str, ...], again: bool, vault: Path, as_json: bool) -
             print_progress(f"{count}{job.source} {job.detail}".rstrip())
 
     home = find_home(vault)
-    recover(home)
     jobs = [Job(source) for source in sources]
     try:
         anyio.run(partial(Capturer(Shelf(home)).run, jobs, report, again=again))

@@ -61,7 +61,7 @@ def _list(everything: bool, waiting: bool, vault: Path, as_json: bool) -> None:
 @_words
 @click.option("--limit", type=click.IntRange(min=1), default=20, help=_("The most to show."))
 def _search(words: tuple[str, ...], limit: int, vault: Path, as_json: bool) -> None:
-    _show(_store(vault).read().search(" ".join(words), limit), as_json)
+    _show(_store(vault).search(" ".join(words), limit), as_json)
 
 
 @_subcommand("confirm", _("Accept a waiting record, in place of those that it contradicts."))
@@ -117,11 +117,7 @@ def _import(vault: Path, as_json: bool) -> None:
 
 
 def _store(vault: Path) -> MemoryStore:
-    from echoink_tui.changes.writing import recover
-
-    home = find_home(vault)
-    recover(home)
-    return MemoryStore(home)
+    return MemoryStore(find_home(vault))
 
 
 def _show_admissions(admissions: list[Admission], as_json: bool) -> None:

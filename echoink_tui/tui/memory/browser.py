@@ -11,7 +11,7 @@ from echoink_tui.i18n import N_, _, ngettext
 from echoink_tui.memory.curator import Capture
 from echoink_tui.memory.importing import import_codex_memory
 from echoink_tui.memory.origins import CODEX_MEMORY, origin, turn_of
-from echoink_tui.memory.recall import Memories
+from echoink_tui.memory.reading import Memories
 from echoink_tui.memory.records import KINDS, Confirmation, Record, now
 from echoink_tui.memory.repair import recover
 from echoink_tui.memory.settings import MemorySettings
@@ -122,7 +122,7 @@ class MemoryBrowser(Browser[Entry]):
         entries: list[Entry] = [c for c in captures if matches(c.turn.request.text)]
         entries += (c for c in memories.waiting if matches(c.candidate.statement))
         # Whole words rank first; a word that is still being typed finds its records too.
-        ranked = memories.search(query, _SHOWN, inactive_too=True) if query else []
+        ranked = self._store.search(query, _SHOWN, inactive_too=True) if query else []
         found = {r.id: r for r in (*ranked, *(r for r in memories.records if matches(r.statement)))}
         entries += sorted(found.values(), key=lambda record: record.state(at) != "active")
         empty = _(
@@ -135,7 +135,7 @@ class MemoryBrowser(Browser[Entry]):
         )
 
     def _summary(self, found: int) -> str:
-        active, waiting = self._memories.count_active(), len(self._memories.waiting)
+        active, waiting = len(self._memories.active()), len(self._memories.waiting)
         parts = [
             "" if self._memory.is_on else _("off"),
             ngettext("{count:,} record", "{count:,} records", active).format(count=active),
