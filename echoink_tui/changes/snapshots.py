@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _SMALL_VAULT = 2_000
 _REFUSAL_SECONDS = 600
 _WATCH_SECONDS = 5
+_GLANCE_SECONDS = 0.05
 _REMOTE = ("nfs", "cifs", "smb", "9p", "fuse", "drvfs", "vboxsf", "virtiofs", "afp", "webdav")
 
 
@@ -104,9 +105,10 @@ class Snapshots:
             raise
 
     def glance(self, root: str, progress: Progress) -> None:
-        """Like `take`, but it does not wait for a watcher that lags."""
-        if root or self._dirty is None:
+        """Like `take`, but it waits only briefly for a watcher that lags."""
+        if root or self._watcher is None or self._dirty is None:
             return self.take(root, progress)
+        self._watcher.settle(_GLANCE_SECONDS)
         with self._hints:
             fresh, self._fresh = self._fresh, set()
         return self.look_at(fresh, progress)

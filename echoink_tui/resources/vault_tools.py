@@ -64,7 +64,7 @@ class VaultTools:
         ]
 
     def search_notes(self, query: str, limit: int = 8) -> str:
-        self._vault.catch_up(quickly=True)
+        self._vault.catch_up()
         hits = self._vault.search(query, min(max(limit, 1), _MOST_HITS), privacy=self._privacy)
         found = (
             f"## {hit.path}, line {hit.line}\n"

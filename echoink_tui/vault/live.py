@@ -85,11 +85,11 @@ class LiveIndex:
     def rescan(self) -> None:
         self._note(None)
 
-    def settle(self, quickly: bool = False) -> bool:
+    def settle(self) -> bool:
         """Wait until all that is on disk now is indexed. False if that is not being done."""
         if not self._running or threading.current_thread() is self._thread:
             return False
-        if not ((quickly and self._vault.watcher.is_watching) or self._vault.watcher.settle()):
+        if not self._vault.watcher.settle():
             self.rescan()
         with self._turn:
             asked = self._asked

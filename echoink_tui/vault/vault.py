@@ -65,12 +65,9 @@ class Vault:
             self._live = self._live or LiveIndex(self)
             return self._live
 
-    def catch_up(self, progress: Progress | None = None, *, quickly: bool = False) -> None:
-        """Return when the index shows all that is on disk now.
-
-        `quickly` leaves out what the watcher has yet to report, the last few milliseconds.
-        """
-        if not (self._live and self._live.settle(quickly)):
+    def catch_up(self, progress: Progress | None = None) -> None:
+        """Return when the index shows all that is on disk now."""
+        if not (self._live and self._live.settle()):
             self.update(None, progress)
 
     def update(self, only: Collection[str] | None, progress: Progress | None = None) -> None:

@@ -19,8 +19,10 @@ A path may name a folder, which then stands for all that is or was below it.
 
 # The kernel drops events silently once its queue (16,384 by default) is full.
 _TRUSTED_BATCH = 2_000
-_STEP_MS = 10
+_STEP_MS = 1
 _LONGEST_BATCH_MS = 100
+# watchfiles gathers events on a thread of its own, but can only be polled for them.
+_REST_SECONDS = 0.25
 _RETRY_SECONDS = 3.0
 
 log = logging.getLogger(__name__)
@@ -35,6 +37,7 @@ class Watcher:
         """Why the system refuses to watch. Subscribers are then given None every few seconds."""
         self._subscribers: list[Callable[[Changes], None]] = []
         self._stopped = threading.Event()
+        self._is_wanted = threading.Event()
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
         self._markers: str | None = None
         self._awaited: dict[str, threading.Event] = {}
@@ -44,16 +47,13 @@ class Watcher:
         self._subscribers.append(subscriber)
         return lambda: self._subscribers.remove(subscriber)
 
-    @property
-    def is_watching(self) -> bool:
-        return self._markers is not None
-
     def start(self) -> None:
         """Returns at once. Subscribers are given None when the watch is in place."""
         self._thread.start()
 
     def stop(self) -> None:
         self._stopped.set()
+        self._is_wanted.set()
         if self._thread.is_alive():
             self._thread.join()
 
@@ -70,6 +70,7 @@ class Watcher:
         try:
             Path(marker).touch()
             os.unlink(marker)
+            self._is_wanted.set()
             return arrived.wait(timeout)
         except OSError:
             return False
@@ -100,7 +101,7 @@ class Watcher:
             debounce=_LONGEST_BATCH_MS,
             step=_STEP_MS,
             stop_event=self._stopped,
-            rust_timeout=_LONGEST_BATCH_MS,
+            rust_timeout=_STEP_MS,
             yield_on_timeout=True,
             ignore_permission_denied=True,
         ):
@@ -123,6 +124,9 @@ class Watcher:
             for marker in paths:
                 if arrived := self._awaited.get(marker):
                     arrived.set()
+            self._is_wanted.clear()
+            if not (batch or self._awaited):
+                self._is_wanted.wait(_REST_SECONDS)
 
     def _publish(self, changes: Changes) -> None:
         for subscriber in [*self._subscribers]:
