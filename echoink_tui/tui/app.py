@@ -71,6 +71,7 @@ class EchoInkApp(App[None]):
             self.register_theme(theme)
         chosen = workspace.settings.peek(LookSettings, "theme")
         self.theme = chosen if str(chosen) in self.available_themes else DARK.name
+        self.stylesheet.set_variables(self.get_css_variables())
 
     @property
     def look(self) -> LookSettings:
@@ -90,6 +91,11 @@ class EchoInkApp(App[None]):
             muted = Color.parse(variables["foreground"]).with_alpha(0.66).hex
             variables["text-muted"] = self.theme_variables["text-muted"] = muted
         return variables
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual calls it at the start too, which would parse every stylesheet twice."""
+        if self.get_css_variables() != self.stylesheet._variables:
+            super().refresh_css(animate)
 
     def get_default_screen(self) -> MainScreen:
         return MainScreen()

@@ -1,10 +1,15 @@
 """The main screen, and painting without waiting for Textual's next tick."""
 
+from functools import partialmethod
+
 from textual.geometry import Size
 from textual.screen import Screen
 from textual.widget import Widget
 
 from echoink_tui.tui.frames.compositor import SparingCompositor
+
+# A layout gives each widget its size, at which each would ask for another layout and a repaint.
+Widget._size_updated = partialmethod(Widget._size_updated, layout=False)  # type: ignore[method-assign,assignment]
 
 
 class MainScreen(Screen[None]):
@@ -16,6 +21,9 @@ class MainScreen(Screen[None]):
         # Laying the screen out tells it of its new size again, which would paint it all twice.
         if size != self._compositor.size or not self.is_active:
             super()._screen_resized(size)
+            if self.is_active and not self.app._batch_count and size == self._compositor.size:
+                for widget in self._compositor.visible_widgets:  # All of them were just painted.
+                    widget._repaint_required = False
 
 
 def paint_now(widget: Widget) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from textual import _xterm_parser, events
 from textual._ansi_sequences import ANSI_SEQUENCES_KEYS
+from textual._time import get_time
 from textual.message import Message
 
 # An input method sends all that it commits as one sequence, of about six bytes a character.
@@ -16,6 +17,11 @@ _PASTE_START, _PASTE_END = _xterm_parser.BRACKETED_PASTE_START, _xterm_parser.BR
 
 class KeyParser(_xterm_parser.XTermParser):
     _pasted: list[str] | None = None
+
+    @property
+    def patience(self) -> float | None:
+        """Seconds until `tick` takes an escape for the key itself, if one has just arrived."""
+        return self._timeout_time and max(self._timeout_time - get_time(), 0)
 
     def feed(self, data: str) -> Iterator[Message]:
         """Takes a paste in one piece. Textual reads it a character at a time."""

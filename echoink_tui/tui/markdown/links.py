@@ -1,5 +1,6 @@
 """A document view whose links are followed by mouse and by keyboard."""
 
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import ClassVar
@@ -32,9 +33,9 @@ class LinkedView(DocumentView, can_focus=True):
         Binding("G", "scroll_end", N_("Go to the end"), show=False),
     ]
 
+    @abstractmethod
     def follow(self, position: Position, link: Link) -> None:
         """The user chose a link."""
-        raise NotImplementedError
 
     @property
     def visible_cursor(self) -> Stop | None:

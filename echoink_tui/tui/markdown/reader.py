@@ -47,16 +47,20 @@ class MarkdownView(LinkedView):
 
     def show(
         self,
-        text: str,
+        text: str | MarkdownText,
         *,
         first_line: int = 1,
         header: str = "",
         footer: str = "",
         keep_position: bool = False,
     ) -> None:
-        """`text` starts at `first_line` of its file. `header` and `footer` are Markdown too."""
+        """`text` starts at `first_line` of its file. `header` and `footer` are Markdown too.
+
+        A long text is best made a `MarkdownText` on a thread.
+        """
         options = self._options(())
-        self._body, self._first_line = MarkdownText(text, options), first_line
+        self._body = MarkdownText(text) if isinstance(text, str) else text
+        self._body.options, self._first_line = options, first_line
         head, foot = MarkdownText(header, options).blocks, MarkdownText(footer, options).blocks
         self.document.sections = [Section(head), Section(self._body.blocks), Section(foot)]
         self.document.sections.append(Section([Block(lambda _width: [Line()])]))

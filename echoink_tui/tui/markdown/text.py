@@ -20,7 +20,7 @@ class MarkdownText:
     def __init__(self, text: str = "", options: Options | None = None) -> None:
         self.chunks: list[Chunk] = []
         self.blocks: list[Block] = []
-        self._options = options or Options()
+        self.options = options or Options()
         self._text = ""
         self._definitions: dict[int, list[str]] = {}
         self.update(text)
@@ -62,4 +62,4 @@ class MarkdownText:
             for row in rows
             if row[: row.index("]") + 1].lower() in wanted
         ]
-        return lay_out(chunk, width, self._options, "".join(definitions))
+        return lay_out(chunk, width, self.options, "".join(definitions))

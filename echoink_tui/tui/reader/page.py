@@ -11,6 +11,7 @@ from rich.cells import cell_len
 
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import fence_for, literal, one_line
+from echoink_tui.tui.markdown.text import MarkdownText
 from echoink_tui.vault.links import WIKILINK, Link, is_url
 from echoink_tui.vault.names import folder_of, is_canvas, is_note, name_of
 from echoink_tui.vault.note import Note, parse_note
@@ -29,6 +30,7 @@ _GAP = "\N{NO-BREAK SPACE}"
 class Page:
     path: str
     note: Note
+    body: MarkdownText = field(compare=False)
     header: str
     footer: str
     backlinks: list[Backlink]
@@ -40,7 +42,7 @@ class Page:
 def load_page(vault: Vault, path: str) -> Page:
     note = vault.read(path) if is_note(path) or is_canvas(path) else _as_note(vault, path)
     backlinks = vault.backlinks(path)
-    page = Page(path, note, _header(note), _footer(backlinks), backlinks)
+    page = Page(path, note, MarkdownText(note.body), _header(note), _footer(backlinks), backlinks)
     resolve, read = cache(vault.resolve), cache(vault.read)
     waiting: list[tuple[str, Iterable[Link]]] = [(path, note.links)]
     for source, links in waiting:

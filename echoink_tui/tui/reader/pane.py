@@ -59,7 +59,7 @@ class ReaderPane(Container):
     def show(self, page: Page, *, keep_position: bool = False) -> None:
         self.page = page
         self.view.show(
-            page.note.body,
+            page.body,
             first_line=page.note.body_line,
             header=page.header,
             footer=page.footer,

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from time import monotonic
 from typing import ClassVar
 
@@ -69,6 +70,7 @@ class TranscriptView(LinkedView):
         self._welcome = ""
         self._has_earlier = self._asked_for_earlier = False
         self._next_frame: asyncio.TimerHandle | None = None
+        self._timed_frame = partial(self._frame)  # Textual inspects a bound method at each call.
         self._next_frame_at = self._drawn_at = self._typed_at = 0.0
         self._arrange()
 
@@ -254,7 +256,7 @@ class TranscriptView(LinkedView):
             self._next_frame.cancel()
         self._next_frame_at = due
         self._next_frame = asyncio.get_running_loop().call_later(
-            max(seconds, 0), self.call_next, self._frame
+            max(seconds, 0), self.call_next, self._timed_frame
         )
 
     def _frame(self) -> None:
