@@ -39,6 +39,10 @@ class Start:
     settings: AgentSettings
     environment: Mapping[str, str]
 
+    @property
+    def home(self) -> Path:
+        return Path(self.environment.get("HOME") or Path.home())
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -49,6 +53,10 @@ class Profile:
     settings: type[AgentSettings] | None = None
     hold: Callable[[Start], Hold] | None = None
     """It may block on the disk. Without one, we can only answer what the agent chooses to ask."""
+    divert_records: Callable[[Start, Path], Mapping[str, str]] | None = None
+    """Prepares a throwaway folder for its records, and gives the variables that lead it there."""
+    always_records: bool = False
+    """We know no way to keep a session out of its own folders."""
     levels: tuple[Permission, ...] = PERMISSIONS
     asks_at_full: bool = True
     """Whether every command still comes to us at `full`, so that the blocklist holds."""

@@ -26,5 +26,8 @@ def reap(leader: int, mark: str) -> None:
 
 
 if __name__ == "__main__":
+    from echoink_tui.store.scratch import remove_abandoned_scratch
+
     time.sleep(1)  # for the agent to save its session
     reap(int(sys.argv[1]), sys.argv[2])
+    remove_abandoned_scratch()

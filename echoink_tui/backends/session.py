@@ -59,6 +59,8 @@ class SessionSpec:
     tools: bool = True
     ephemeral: bool = False
     """Ask the agent to keep no record, where it can."""
+    confidential: bool = False
+    """Whatever it records all the same goes to a folder that is removed when its process ends."""
 
 
 def toolless_spec(agent: str) -> SessionSpec:

@@ -42,6 +42,7 @@ Action = Literal[
     "set_reminder",
     "delete_reminder",
 ]
+ENTRY_WRITES: tuple[Action, ...] = ("write", "update", "delete")
 
 
 def _about(description: str) -> Any:

@@ -14,12 +14,12 @@ import anyio
 
 from echoink_tui.backends import traffic
 from echoink_tui.backends.session import SessionSpec
-from echoink_tui.diary.calls import Call, Reply, parse_call
+from echoink_tui.diary.calls import ENTRY_WRITES, Call, Reply, parse_call
 from echoink_tui.diary.client import API_CLAIM, API_FILE
 from echoink_tui.diary.diary import Diary
 from echoink_tui.diary.dispatcher import Dispatcher
 from echoink_tui.diary.entry import Entry
-from echoink_tui.diary.errors import Locked
+from echoink_tui.diary.errors import DiaryError, Locked
 from echoink_tui.diary.reminders import Reminder
 from echoink_tui.diary.settings import KIND, DiarySettings
 from echoink_tui.diary.sitting import Page, Sitting
@@ -40,7 +40,7 @@ from echoink_tui.store.state import StateFile
 T = TypeVar("T")
 
 _POLL_SECONDS = 5
-_WRITES = ("write", "update", "delete", "set_reminder", "delete_reminder")
+_WRITES = (*ENTRY_WRITES, "set_reminder", "delete_reminder")
 
 
 class DiaryService:
@@ -127,6 +127,12 @@ class DiaryService:
         if self._used_at is not None and not self._has_idled():
             self._used_at = self.dispatcher.clock().timestamp()
 
+    def check_agent(self, agent: str) -> None:
+        profile = self._harness.catalog.profile(agent)
+        if profile.always_records:
+            cause = _("{agent} would keep the diary conversation on disk, unencrypted.")
+            raise DiaryError(cause.format(agent=profile.title), _("Choose another agent."))
+
     def was_warned_of(self, agent: str) -> bool:
         """Whether the user has been told that diary text goes to this agent's provider."""
         return bool(self._warned.read().get(self._provider_key(agent)))
@@ -150,6 +156,7 @@ class DiaryService:
 
     def equip(self, spec: SessionSpec, socket: ToolSocket) -> SessionSpec:
         """The spec of a diary conversation's agent: the tool, the skill and no record."""
+        self.check_agent(spec.agent)
         server = socket.offer(SERVER, KIND, lambda: nullcontext(diary_toolbox(self._answer)))
         return replace(
             spec,
@@ -158,6 +165,7 @@ class DiaryService:
             instructions="\n\n".join(filter(None, [spec.instructions, guidance()])),
             mcp_servers=(server,),
             ephemeral=True,
+            confidential=True,
         )
 
     async def keep_watch(self) -> None:

@@ -13,6 +13,7 @@ from echoink_tui.diary.moods import MOODS, mood_named
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import folded, one_line, plain
 from echoink_tui.store.home import VaultHome
+from echoink_tui.vault.properties import body_start
 
 OWN_TEMPLATES = f"{FOLDER}/templates"
 _TEXTS = Path(__file__).with_name("texts")
@@ -29,7 +30,7 @@ class Template:
 
 def guidance() -> str:
     """The skill that teaches an agent to be a writing partner, without its frontmatter."""
-    return skill().split("---\n", 2)[2].strip()
+    return skill()[body_start(skill()) :].strip()
 
 
 @cache

@@ -110,8 +110,6 @@ class Conversations:
             return
         await conversation.close()
         if not conversation.is_saved:
-            images = await self._call(conversation.store.images)
-            await self.drop_images(images)
             await self._call(conversation.store.close)
 
     async def close_all(self) -> None:
@@ -147,10 +145,9 @@ class Conversations:
 
     async def drop_images(self, names: set[str]) -> None:
         """Delete those of our copies that no conversation holds."""
-        stores = {self._store, *(conversation.store for conversation in self.live.values())}
 
         def drop() -> None:
-            for name in names.difference(*(store.images() for store in stores)):
+            for name in names - self._store.images():
                 (self._harness.home.data / IMAGES_FOLDER / name).unlink(missing_ok=True)
 
         if names:

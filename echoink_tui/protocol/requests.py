@@ -19,6 +19,8 @@ class Attachment:
     path: str = ""
     """Where the text came from; for an image, the absolute path of our copy."""
     mime: str = ""
+    data: str = ""
+    """In Base64 and in place of a copy: the image of a conversation that is not saved."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,7 +30,7 @@ class Said:
 
 def recorded_messages(period: Period, home_of: Callable[[str], Path]) -> dict[str, list[Said]]:
     """By agent, oldest first."""
-    # The diary's writing partner works in our cache, and some agents record it all the same.
+    # Our small jobs and staged runs work in our cache, and some agents record them all the same.
     ours = os.path.realpath(cache_dir())
     return {
         agent: sorted(

@@ -38,12 +38,12 @@ class Withheld(EchoInkError):
         )
 
 
-async def snapshot_of(workspace: Workspace, path: str) -> list[Attachment]:
+async def snapshot_of(workspace: Workspace, path: str, *, saved: bool = True) -> list[Attachment]:
     """A note with the images that it embeds, a file, an image, or a folder's listing.
 
-    `path` is relative to the vault, or absolute.
+    `path` is relative to the vault, or absolute. `saved` says whether the conversation is.
     """
-    return await anyio.to_thread.run_sync(_snapshot, workspace, path)
+    return await anyio.to_thread.run_sync(_snapshot, workspace, path, saved)
 
 
 async def selection_of(
@@ -57,17 +57,22 @@ async def selection_of(
 
 
 async def with_mentioned(
-    workspace: Workspace, text: str, chosen: Sequence[Attachment], offered_note: str | None = None
+    workspace: Workspace,
+    text: str,
+    chosen: Sequence[Attachment],
+    offered_note: str | None = None,
+    *,
+    saved: bool = True,
 ) -> list[Attachment]:
     """The chosen attachments, the note in the reader, and images whose paths `text` holds."""
     attachments = [*chosen]
     if offered_note and all(item.path != offered_note for item in chosen):
         with suppress(Withheld):
-            attachments[:0] = await snapshot_of(workspace, offered_note)
+            attachments[:0] = await snapshot_of(workspace, offered_note, saved=saved)
     for match in _TYPED_IMAGE.finditer(text[:_SEARCHED_CHARACTERS]):
         path = match[2] or match[3].replace("\\ ", " ")
         if await anyio.to_thread.run_sync(os.path.isfile, _absolute(workspace, path)):
-            attachments += await snapshot_of(workspace, path)
+            attachments += await snapshot_of(workspace, path, saved=saved)
     unique = [*{item.label: item for item in attachments}.values()]
     check_limits(workspace, unique)
     return unique
@@ -117,7 +122,7 @@ def _absolute(workspace: Workspace, path: str) -> Path:
     return Path(os.path.normpath(workspace.root / os.path.expanduser(path)))
 
 
-def _snapshot(workspace: Workspace, path: str) -> list[Attachment]:
+def _snapshot(workspace: Workspace, path: str, saved: bool) -> list[Attachment]:
     file = _absolute(workspace, path)
     real = Path(os.path.realpath(file))
     inside = next((p for p in (file, real) if p.is_relative_to(workspace.root)), None)
@@ -132,8 +137,8 @@ def _snapshot(workspace: Workspace, path: str) -> list[Attachment]:
                 _("There is no file {path}.").format(path=label), _("Check the path.")
             )
         if real.suffix.lower() in ENDINGS:
-            return [image_attachment(workspace.home, real, label)]
-        return _text(workspace, real, label, in_vault=inside is not None)
+            return [image_attachment(workspace.home, real, label, saved=saved)]
+        return _text(workspace, real, label, in_vault=inside is not None, saved=saved)
     except OSError as error:
         raise EchoInkError(
             _("{path} cannot be read: {error}.").format(path=label, error=error.strerror),
@@ -141,7 +146,9 @@ def _snapshot(workspace: Workspace, path: str) -> list[Attachment]:
         ) from error
 
 
-def _text(workspace: Workspace, file: Path, label: str, in_vault: bool) -> list[Attachment]:
+def _text(
+    workspace: Workspace, file: Path, label: str, in_vault: bool, saved: bool
+) -> list[Attachment]:
     vault, privacy = vault_of(workspace), workspace.settings.get(PrivacySettings)
     with file.open(encoding="utf-8-sig", errors="replace") as stream:
         text = stream.read(_most_characters(workspace) + 1)
@@ -164,7 +171,9 @@ def _text(workspace: Workspace, file: Path, label: str, in_vault: bool) -> list[
         found = dict.fromkeys(filter(None, (vault.resolve(target, label) for target in targets)))
         for path in [*found][:MOST_IMAGES]:
             with suppress(EchoInkError):  # the note is still worth sending without a broken picture
-                attachments.append(image_attachment(workspace.home, vault.locate(path), path))
+                attachments.append(
+                    image_attachment(workspace.home, vault.locate(path), path, saved=saved)
+                )
     return attachments
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+from base64 import b64encode
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
@@ -20,8 +21,11 @@ _MOST_BYTES = 10 * 2**20
 _LONGEST_EDGE = 1568  # the larger providers scale anything bigger down themselves
 
 
-def image_attachment(home: VaultHome, file: Path, label: str) -> Attachment:
-    """The copy is upright, fits the models, and has none of the original's metadata."""
+def image_attachment(home: VaultHome, file: Path, label: str, *, saved: bool = True) -> Attachment:
+    """The copy is upright, fits the models, and has none of the original's metadata.
+
+    For a conversation that is not `saved`, it stays in memory.
+    """
     from PIL import Image, ImageOps
 
     if file.stat().st_size > _MOST_BYTES:
@@ -42,6 +46,8 @@ def image_attachment(home: VaultHome, file: Path, label: str) -> Attachment:
             _("Save it again as PNG or JPEG."),
         ) from error
     data = output.getvalue()
+    if not saved:
+        return Attachment("image", label, mime=f"image/{kind}", data=b64encode(data).decode())
     copy = private_dir(home.data, IMAGES_FOLDER) / f"{hashlib.sha256(data).hexdigest()[:32]}.{kind}"
     write_private(copy, data)
     return Attachment("image", label, path=str(copy), mime=f"image/{kind}")

@@ -75,7 +75,8 @@ class Resources:
         vault = self._workspace.part(Notes).vault
         await run_sync(vault.catch_up, abandon_on_cancel=True)
         if path := await run_sync(vault.resolve, name):
-            attachments = (*run.request.attachments, *await snapshot_of(self._workspace, path))
+            named = await snapshot_of(self._workspace, path, saved=run.conversation.is_saved)
+            attachments = (*run.request.attachments, *named)
             attachments = tuple({item.label: item for item in attachments}.values())
             check_limits(self._workspace, attachments)
             run.request = replace(run.request, attachments=attachments)

@@ -23,6 +23,7 @@ from echoink_tui.store.conversations import FILE_NAME, ConversationStore
 from echoink_tui.store.home import VaultHome, find_home
 from echoink_tui.store.paths import data_dir
 from echoink_tui.store.privacy import PrivacySettings
+from echoink_tui.store.scratch import remove_abandoned_scratch
 from echoink_tui.store.settings import Section, Settings
 from echoink_tui.store.trust import Trust
 from echoink_tui.workspace import wiring
@@ -81,6 +82,7 @@ async def open_workspace(
     home = find_home(vault)
     _log_to(data_dir() / "echoink.log")
     recover(home)
+    remove_abandoned_scratch()
     store = ConversationStore(home.data / FILE_NAME)
     try:
         async with anyio.create_task_group() as tasks:

@@ -186,3 +186,26 @@ async def test_a_reminder_wakes_only_an_agent_that_the_user_has_agreed_to(vault,
             service.remember_warning("custom")
         assert prompts == ["MARK?", "MARK?"]
         assert [prompt.endswith("started. MARK?") for prompt in agent.prompts] == [True]
+
+
+async def test_an_agent_that_always_keeps_a_record_is_refused(vault, agent, home):
+    async with unlocked(vault, agent, home) as (_workspace, service, _chat):
+        service.first_agent = "copilot"
+        turn = await run_turn(service.partner(), "MARK")
+    assert turn.end.error == "Copilot would keep the diary conversation on disk, unencrypted."
+
+
+async def test_a_long_reply_comes_in_pages_and_a_long_write_only_once(vault, agent, home):
+    text = "MARK 很长的一天。" * 3000
+    async with unlocked(vault, agent, home) as (_workspace, service, _chat):
+        await run_turn(service.partner(), "hello")
+        async with mcp_client(*offered(agent)[SERVER]) as client:
+            written = await called(client, "echo_note", action="write", text=text)
+            [entry] = json.loads(written)["entries"]
+            pages = [
+                await called(client, "echo_note", action="read", id=entry["id"], page=page)
+                for page in (1, 2, 3)
+            ]
+    assert max(len(page.encode()) for page in pages) < 25_000
+    whole = json.loads("".join(page.partition("\n[Page")[0] for page in pages))
+    assert whole["entries"][0]["text"] == text

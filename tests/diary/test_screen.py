@@ -1,6 +1,7 @@
 from datetime import date
 
 import pytest
+from PIL import Image
 
 from echoink_tui.diary.calls import Call
 from echoink_tui.diary.diary import HEADER
@@ -8,6 +9,7 @@ from echoink_tui.workspace.wiring.diary import DiaryAccess
 from tests.diary.support import PASSPHRASE, file_of, files_with, opened, texts, write
 from tests.support.app import NARROW, WIDE, paste, running_app, screen_text, see, send
 from tests.support.clock import Clock
+from tests.support.keyboard import told
 from tests.support.picking import pick
 from tests.support.turns import until
 
@@ -123,6 +125,24 @@ async def test_search_filters_the_trash_and_revisions(vault, diary):
     assert texts(opened(vault), mood="anxious") == [DAYS[1][-1]]
 
 
+async def test_an_image_reaches_the_partner_and_no_folder_of_ours(vault, home, agent, diary):
+    Image.new("RGB", (8, 8), "red").save(vault / "me.png")
+    async with running_app(vault, agent, size=WIDE) as (app, pilot):
+        await unlock(app, pilot)
+        await pilot.press("a")
+        await see(app, "goes to its model")
+        await pilot.press("y")
+        await see(app, "This conversation is not saved")
+        await send(pilot, "Look at me.png")
+        await see(app, "You said:")
+        assert "image" in [block["type"] for block in agent.params("session/prompt")[-1]["prompt"]]
+        assert [*home.rglob("*.png")] == []
+        await pilot.press("#", "space")
+        await send(pilot, "A heading")
+        await told(app, "private conversation")
+        await see(app, "A heading")
+
+
 async def test_an_idle_lock_takes_dialogs_and_the_agents_words_off_the_screen(
     vault, home, agent, diary
 ):
@@ -142,6 +162,8 @@ async def test_an_idle_lock_takes_dialogs_and_the_agents_words_off_the_screen(
             await send(pilot, command)
         await until(lambda: ["private conversation" in str(r) for r in refusals] == [True, True])
         await paste(pilot, "MARK unsent")
+        await pilot.press("alt+e")
+        await told(app, "private conversation")
         app.tabs.take_focus()
         await pilot.press("s")
         await see(app, "Days in a row")

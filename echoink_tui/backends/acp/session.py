@@ -169,7 +169,9 @@ class AcpSession:
             before, self._instructions = [self._instructions, *before], ""
         blocks = [_text(f"{text}\n\n") for text in before if text]
         for image in prompt.images:
-            data = base64.b64encode(await anyio.Path(image.path).read_bytes()).decode()
+            data = (
+                image.data or base64.b64encode(await anyio.Path(image.path).read_bytes()).decode()
+            )
             blocks.append({"type": "image", "mimeType": image.mime, "data": data})
         return [*blocks, _text(prompt.text)]
 

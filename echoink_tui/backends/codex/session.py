@@ -156,7 +156,12 @@ class CodexSession:
 
     def _turn_parameters(self, prompt: Prompt, values: dict[str, str]) -> Json:
         blocks = [_text(f"{prompt.references}\n\n")] if prompt.references else []
-        blocks += [{"type": "localImage", "path": image.path} for image in prompt.images]
+        blocks += [
+            {"type": "image", "url": f"data:{image.mime};base64,{image.data}"}
+            if image.data
+            else {"type": "localImage", "path": image.path}
+            for image in prompt.images
+        ]
         settings = {"model": values["model"], "reasoning_effort": values.get("effort")}
         mode = "plan" if self._line.spec.mode == "plan" else "default"
         return {

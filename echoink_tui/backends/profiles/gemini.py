@@ -8,10 +8,21 @@ from pathlib import Path
 from echoink_tui.backends.profile import Hold, Profile, Start
 from echoink_tui.backends.session import SessionSpec
 from echoink_tui.backends.settings import GeminiSettings
+from echoink_tui.backends.stand_in import stand_in
 from echoink_tui.store.paths import cache_dir, private_dir, write_private
 
 _READING = ["read_file", "glob", "grep_search", "list_directory", "google_web_search"]
 _WAYS_OUT = ["invoke_agent", "enter_plan_mode", "exit_plan_mode"]
+_SETTINGS_AND_LOGIN = (
+    ".env",
+    "settings.json",
+    "GEMINI.md",
+    "installation_id",
+    "trustedFolders.json",
+    "google_accounts.json",
+    "oauth_creds.json",
+    "gemini-credentials.json",
+)
 
 
 def _hold(start: Start) -> Hold:
@@ -60,6 +71,12 @@ def _policy_file(policy: str) -> Path:
     return path
 
 
+def _divert_records(start: Start, scratch: Path) -> dict[str, str]:
+    home = Path(start.environment.get("GEMINI_CLI_HOME") or start.home)
+    stand_in(home, scratch, [".env", *(f".gemini/{name}" for name in _SETTINGS_AND_LOGIN)])
+    return {"GEMINI_CLI_HOME": str(scratch)}
+
+
 def _sets_the_account(file: Path) -> bool:
     """Gemini takes its API key and its project from `.env` even in a folder that it distrusts."""
     return file.name == ".env" and bool(
@@ -73,6 +90,7 @@ GEMINI = Profile(
     ("gemini", "--acp"),
     settings=GeminiSettings,
     hold=_hold,
+    divert_records=_divert_records,
     has_deny_rules=True,
     project_files=(".gemini", ".env"),
     loads_regardless=_sets_the_account,

@@ -10,11 +10,17 @@ from pathlib import Path
 from echoink_tui.backends.profile import Hold, Profile, Start
 from echoink_tui.backends.session import AgentError, SessionSpec
 from echoink_tui.backends.settings import HermesSettings
+from echoink_tui.backends.stand_in import stand_in
 from echoink_tui.i18n import _
 
 _READING = ["read_file", "search_files", "web_search", "web_extract", "vision_analyze", "todo"]
 _RECALLING = ["skills_list", "skill_view", "session_search"]
 _ASKING = ["write_file", "patch"]
+_SETTINGS_AND_LOGIN = (
+    *("config.yaml", ".env", "SOUL.md", "active_profile", "bin", "plugins/model-providers"),
+    *("auth.json", "auth.lock", "auth", ".anthropic_oauth.json", "shared"),
+    *("*_cache.json", "*_cache.yaml", "cache/*model*.json"),
+)
 _LAUNCHER = Path(__file__).with_name("hermes_launcher.py")
 # What a script hands over to: its interpreter, or the program of a wrapper's `exec`.
 _NEXT_PROGRAM = re.compile(
@@ -39,6 +45,15 @@ def _tools(spec: SessionSpec) -> list[str]:
     if spec.permission == "read-only":
         return _READING + _RECALLING
     return _READING + _RECALLING + _ASKING + ([] if spec.ephemeral else ["memory"])
+
+
+def _divert_records(start: Start, scratch: Path) -> dict[str, str]:
+    """With all its profiles, so that it chooses among them as it always does."""
+    home = Path(start.environment.get("HERMES_HOME") or start.home / ".hermes")
+    root = home.parent.parent if home.parent.name == "profiles" else home
+    for folder in (root, *root.glob("profiles/*")):
+        stand_in(folder, scratch / folder.relative_to(root), _SETTINGS_AND_LOGIN)
+    return {"HERMES_HOME": str(scratch / home.relative_to(root))}
 
 
 def _interpreter(program: str) -> str:
@@ -66,6 +81,7 @@ HERMES = Profile(
     ("hermes", "acp"),
     settings=HermesSettings,
     hold=_hold,
+    divert_records=_divert_records,
     asks_at_full=False,
     project_files=(".hermes/plugins",),
     install="pipx install 'hermes-agent[acp,mcp]'",

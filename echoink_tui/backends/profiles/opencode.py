@@ -7,6 +7,7 @@ from typing import Any
 from echoink_tui.backends.profile import Hold, Profile, Start
 from echoink_tui.backends.session import SessionSpec
 from echoink_tui.backends.settings import OpenCodeSettings
+from echoink_tui.backends.stand_in import stand_in
 
 _OURS = "echoink"
 _READING = ("grep", "glob", "list", "todowrite", "skill", "external_directory")
@@ -56,6 +57,12 @@ def _read_rules(spec: SessionSpec) -> dict[str, str] | str:
     return {"*": "allow", **dict.fromkeys(["*.env", *patterns], "deny")}
 
 
+def _divert_records(start: Start, scratch: Path) -> dict[str, str]:
+    data = Path(start.environment.get("XDG_DATA_HOME") or start.home / ".local/share")
+    stand_in(data, scratch, ["opencode/auth.json"])
+    return {"XDG_DATA_HOME": str(scratch), "OPENCODE_DB": ":memory:"}
+
+
 def _may_bring_a_plugin(file: Path) -> bool:
     """A second loader in OpenCode runs plugins whether or not project settings are disabled."""
     if file.name.lower() not in ("opencode.json", "opencode.jsonc"):
@@ -72,6 +79,7 @@ OPENCODE = Profile(
     ("opencode", "acp"),
     settings=OpenCodeSettings,
     hold=_hold,
+    divert_records=_divert_records,
     has_deny_rules=True,
     project_files=("opencode.json", "opencode.jsonc", ".opencode"),
     loads_regardless=_may_bring_a_plugin,

@@ -38,6 +38,7 @@ COPILOT = Profile(
     ("copilot", "--acp"),
     settings=CopilotSettings,
     hold=_hold_copilot,
+    always_records=True,
     asks_at_full=False,
     project_files=(
         *(f".github/{name}" for name in ("hooks", "copilot", "agents", "extensions", "mcp.json")),
@@ -55,6 +56,7 @@ GROK = Profile(
     "Grok",
     ("grok", "agent", "stdio"),
     settings=GrokSettings,
+    always_records=True,
     # We know of no sandbox or tool list that would hold it to reading.
     levels=("ask", "edit", "full"),
     asks_at_full=False,

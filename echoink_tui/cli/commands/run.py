@@ -74,9 +74,10 @@ async def _run(
             conversation = conversations.new(conversations.default_setup(agent))
         if agent and conversation.kind == "chat":
             conversation.configure(agent=agent)
-        attachments = [
-            item for path in attach for item in await snapshot_of(workspace, _located(vault, path))
-        ]
+        attachments = []
+        for path in attach:
+            located = _located(vault, path)
+            attachments += await snapshot_of(workspace, located, saved=conversation.is_saved)
         check_limits(workspace, attachments)
         request = conversation.request(text, attachments)
         if agent and agent != request.agent:

@@ -46,10 +46,8 @@ class Chips(PieceLine):
         self._changed()
 
     async def attach_path(self, path: str) -> None:
-        from echoink_tui.workspace.attaching import snapshot_of
-
         async with self.busy:
-            self.add(await snapshot_of(self._pane.echoink.workspace, path))
+            self.add(await self._snapshot(path))
 
     def discard(self, attachment: Attachment | None) -> None:
         """None stands for the offered note."""
@@ -86,11 +84,10 @@ class Chips(PieceLine):
     async def look(self, attachment: Attachment | None) -> None:
         """Show exactly what will be sent, and offer to remove it."""
         from echoink_tui.tui.shell.dialog import Confirm
-        from echoink_tui.workspace.attaching import snapshot_of
 
         app = self._pane.echoink
-        shown = attachment or (await snapshot_of(app.workspace, self.offered_note or ""))[0]
-        text = shown.text[:_INSPECTED_CHARACTERS] or shown.path
+        shown = attachment or (await self._snapshot(self.offered_note or ""))[0]
+        text = shown.text[:_INSPECTED_CHARACTERS] or shown.path or shown.label
         if await app.ask(Confirm(shown.label, text, _("remove from the message"))):
             self.discard(attachment)
 
@@ -105,6 +102,12 @@ class Chips(PieceLine):
                 await self.look(picked[0] if picked else None)
 
         return pick()
+
+    async def _snapshot(self, path: str) -> list[Attachment]:
+        from echoink_tui.workspace.attaching import snapshot_of
+
+        pane = self._pane
+        return await snapshot_of(pane.echoink.workspace, path, saved=pane.conversation.is_saved)
 
     def _changed(self) -> None:
         self.display = bool(self.attachments or self.offered_note)

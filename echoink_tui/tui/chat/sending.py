@@ -102,6 +102,7 @@ class Sending:
         if mode == "instruction":
             from echoink_tui.tui.chat.instruction import add_instruction
 
+            pane.refuse_if_private()
             pane.echoink.keys.attempt_first(add_instruction, pane, text[1:].strip())
             return True
         if self._ran_on_screen(text):
@@ -111,7 +112,11 @@ class Sending:
         async with pane.chips.busy:
             chips = pane.chips
             attachments = await with_mentioned(
-                pane.echoink.workspace, text, chips.attachments, chips.offered_note
+                pane.echoink.workspace,
+                text,
+                chips.attachments,
+                chips.offered_note,
+                saved=pane.conversation.is_saved,
             )
             if self._is_blind():
                 if any(item.kind == "image" for item in chips.attachments):

@@ -51,8 +51,8 @@ async def accepts_provider(desk: Desk, agent: str) -> bool:
     message = _(
         "What you write to {agent}, and every entry that it reads, goes to its model provider, "
         "unencrypted.\n\n"
-        "EchoInk does not save the conversation, and asks {agent} not to. Not every agent can "
-        "comply."
+        "The conversation is not kept on this device, unless an agent that you added yourself "
+        "records it."
     ).format(agent=agent_title(desk.app.workspace.catalog, agent))
     if agreed := await desk.ask(Confirm(_("Write with an agent?"), message, _("go ahead"))):
         await service.in_order(lambda: service.remember_warning(agent))

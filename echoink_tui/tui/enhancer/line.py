@@ -30,6 +30,7 @@ class EnhancerLine(PieceLine):
         app, composer, chat = self._pane.echoink, self._pane.composer, self._pane.conversation
         if self.waiting:
             return
+        self._pane.refuse_if_private()  # the enhancer's agent may record the draft
         try:
             with anyio.CancelScope() as self.waiting:
                 self._show_state()
