@@ -101,3 +101,13 @@ async def test_a_frame_between_a_removal_and_the_next_layout_leaves_the_widget_o
         area._rich_style_cache.clear()  # as before its first frame, or after a change of style
         with app._context():
             assert "A passing thought" not in "".join(row.text for row in stale.render_strips())
+
+
+async def test_a_resize_lays_the_screen_out_once(vault, agent):
+    async with running_app(vault, agent) as (app, pilot):
+        sizes = []
+        app.screen.screen_layout_refresh_signal.subscribe(app, lambda s: sizes.append(s.size))
+        await pilot.resize_terminal(100, 30)
+        await pilot.pause()
+        await pilot.pause()
+        assert sizes.count((100, 30)) == 1

@@ -1,3 +1,4 @@
+import select
 import signal
 import subprocess
 import sys
@@ -171,3 +172,13 @@ def test_no_heavy_library_is_imported_by_launch_or_registration():
         "pydantic mcp httpx tantivy PIL cryptography jinja2 lxml trafilatura pypdfium2 markdown_it"
     )
     assert modules & set(heavy.split()) == set()
+
+
+def test_the_input_thread_wakes_by_itself_only_for_a_lone_escape():
+    parser = KeyParser()
+    assert [event.key for event in parser.feed("a")] == ["a"]
+    assert parser.patience is None
+    assert [*parser.feed("\x1b")] == []
+    select.select([], [], [], parser.patience + 0.001)
+    assert [event.key for event in parser.tick()] == ["escape"]
+    assert parser.patience is None
