@@ -5,7 +5,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.measuring import ECHOINK, process_seconds
+from benchmarks.measuring import ECHOINK, process_seconds, row
+from benchmarks.ranking import against_peer
 from tests.capture.pages import PROSE, article
 from tests.capture.site import picture, running_site
 
@@ -35,7 +36,7 @@ def peer(source):
 
 
 def median(work, *arguments):
-    return f"{statistics.median(work(*arguments) for _run in range(RUNS)):.2f} s"
+    return statistics.median(work(*arguments) for _run in range(RUNS))
 
 
 def main():
@@ -47,12 +48,17 @@ def main():
         for sections in (50, 500, 5_000):
             html = page(sections)
             ours = median(capture, [site.serve("/page", html)])
-            print(f"| a page of {len(html) // 1000:,} kB | {ours} | {median(peer, html)} |")
+            work, theirs = f"a page of {len(html) // 1000:,} kB", median(peer, html)
+            row(work, f"{ours:.2f} s", f"{theirs:.2f} s")
+            against_peer(f"capture {work}", ours, theirs, "trafilatura")
         images = (site.serve(f"/{n}.png", picture((n, 0, 0)), "image/png") for n in range(100))
         gallery = site.serve("/gallery", page(50, "".join(f"<img src='{url}'>" for url in images)))
         several = [site.serve(f"/{number}", page(50 + number)) for number in range(20)]
         pdf = site.serve("/a.pdf", b"%PDF-" + bytes(50 << 20), "application/pdf")
-        print(f"| a page with 100 images | {median(capture, [gallery])} | |")
-        print(f"| 20 pages at once | {median(capture, several)} | |")
-        print(f"| a PDF of 50 MiB | {median(capture, [pdf])} | |")
-        print(f"| a page, with 10,000 notes in raw/ | {median(capture, several[:1], 10_000)} | |")
+        for work, *arguments in (
+            ("a page with 100 images", [gallery]),
+            ("20 pages at once", several),
+            ("a PDF of 50 MiB", [pdf]),
+            ("a page, with 10,000 notes in raw/", several[:1], 10_000),
+        ):
+            row(work, f"{median(capture, *arguments):.2f} s", "")

@@ -16,7 +16,8 @@ from contextlib import asynccontextmanager, closing
 import anyio
 from textual import events
 
-from benchmarks.measuring import chosen_vault, row, seconds
+from benchmarks.measuring import chosen_vault, row, seconds, seed
+from benchmarks.ranking import against_peer, against_reading
 from echoink_tui.changes.history import History
 from echoink_tui.changes.undo import revert, whole_turns
 from echoink_tui.store.home import find_home
@@ -45,6 +46,7 @@ def first_snapshot(vault, name, runs):
             subprocess.run([*git, "init", "-q"], cwd=vault, check=True)
             theirs.append(seconds(subprocess.run, [*git, "add", "-A"], cwd=vault, check=True))
     our, their = statistics.median(ours), statistics.median(theirs)
+    against_peer(f"first snapshot, {name}", our, their, "git add -A")
     row(
         f"first snapshot, {name}", f"{our:.2f} s", f"`git add -A` {their:.2f} s: {their / our:.1f}x"
     )
@@ -72,11 +74,13 @@ async def turns(workspace, conversation, agent, name):
         agent.on("go", {"write": "plain.md", "text": f"{name} {number}\n"}, {"shell": quietly})
         turn = await run_turn(conversation, "go")
         missed += len({"plain.md", "quiet.md"} - {file.path for file in turn.files})
+    assert not missed
+    against_reading(f"snapshots added to a turn, {name}", statistics.median(costs) / 1000)
     worst = f"first {costs[0]:.0f} ms, slowest of the rest {max(costs[1:]):.0f} ms"
     row(
         f"added to a turn, {name}",
         f"{statistics.median(costs):.0f} ms",
-        f"{worst}; {missed} missed",
+        f"{worst}; none missed",
     )
 
 
@@ -98,15 +102,24 @@ def large_undo(vault, name):
     folder = max((path for path in vault.iterdir() if path.is_dir()), key=_size)
     with closing(History(find_home(vault))) as history:
         turn = Turn(history)
+        copy = shutil.copytree(folder, vault.with_name("copy"))
         with turn.tool(command="rm"):
             shutil.rmtree(folder)
         record = turn.finish()
+        os.sync()
         took = seconds(revert, history, whole_turns([record]))
+    copying = seconds(_copy_to_disk, copy, vault.with_name("restored"))
+    against_peer(f"undo of `rm -r`, {name}", took, copying, "cp -r from a backup, and sync")
     row(
         f"undo of `rm -r`, {name}",
         f"{took:.2f} s",
-        f"{len(record.files):,} files, flushed to disk",
+        f"{len(record.files):,} files; `cp -r` and `sync` take {copying:.2f} s",
     )
+
+
+def _copy_to_disk(source, target):
+    subprocess.run(["cp", "-r", source, target], check=True)
+    os.sync()
 
 
 def _size(folder):
@@ -114,7 +127,7 @@ def _size(folder):
 
 
 async def long_review(vault, agent, megabytes):
-    chance = random.Random(megabytes)
+    chance = random.Random(seed())
     words = ["tea", "kettle", "morning", "leaves", "water", "茶叶", "quiet", "cup", "the", "of"]
     lines = [" ".join(chance.choices(words, k=35)) + "\n" for _ in range(5000 * megabytes)]
     vault.mkdir()
@@ -134,6 +147,7 @@ async def long_review(vault, agent, megabytes):
             await see(app, shown)
             waits.append(time.perf_counter() - start)
     work = f"open a review of {megabytes} MB with {1000 * megabytes:,} changes"
+    against_reading(work, waits[0], seconds((vault / "long.md").read_bytes), "the note")
     row(work, f"{waits[0]:.2f} s", f"reverting one of them {waits[1]:.2f} s")
 
 
@@ -150,17 +164,13 @@ def main():
             shutil.copytree(given, vault, ignore=shutil.ignore_patterns(".git"))
             name = f"`{given.name}`"
         else:
-            generate_vault(vault)
+            generate_vault(vault, seed=seed())
         first_snapshot(vault, name, runs=3)
         anyio.run(turns_in_app, vault, agent, name)
         anyio.run(turns_without_watcher, vault, agent, name)
         large_undo(vault, name)
 
         if notes := int(os.environ.get("ECHOINK_BENCH_NOTES", "65000")):
-            generate_vault(folder / "large", notes)
+            generate_vault(folder / "large", notes, seed())
             first_snapshot(folder / "large", f"{notes:,} notes", runs=1)
             anyio.run(turns_in_app, folder / "large", agent, f"{notes:,} notes")
-
-
-if __name__ == "__main__":
-    main()

@@ -15,13 +15,15 @@ from functools import partial
 import anyio
 from textual import events
 
-from benchmarks.measuring import ECHOINK, row
+from benchmarks.measuring import ECHOINK, McpClient, require_all, row, seconds, seed, subcommands
+from benchmarks.ranking import against_reading
 from echoink_tui.diary.calls import Call
 from echoink_tui.diary.diary import ENTRIES, HEADER, Diary, new_id
 from echoink_tui.diary.dispatcher import Dispatcher
 from echoink_tui.diary.entry import Entry, dump_entry
 from echoink_tui.diary.keys import Header
 from echoink_tui.diary.moods import MOODS
+from echoink_tui.diary.settings import DiarySettings
 from echoink_tui.harness.recurrence import local_now
 from echoink_tui.store.home import find_home
 from tests.support.app import running_app, see
@@ -38,7 +40,7 @@ WORDS = (
 
 def fill(diary, size):
     """Entries of 50 to 400 words, in English and Chinese; every fifth has a revision."""
-    chance, now, words = random.Random(1), local_now(), WORDS.split()
+    chance, now, words = random.Random(seed()), local_now(), WORDS.split()
     diary.create(PASSPHRASE)
     keyring, folder = diary.keyring(), diary.home.root / ENTRIES
     folder.mkdir()
@@ -52,25 +54,66 @@ def fill(diary, size):
         (folder / f"{entry.id}.entry").write_bytes(sealed)
 
 
-def measure(label, work, runs=RUNS):
-    walls, cpus = [], []
-    for _run in range(runs):
-        wall, cpu = time.perf_counter(), cpu_seconds()
-        work()
-        walls.append(time.perf_counter() - wall)
-        cpus.append(cpu_seconds() - cpu)
-    print_row(label, statistics.median(walls), statistics.median(cpus))
+class Table:
+    def __init__(self, files):
+        self.reading = seconds(lambda: [file.read_bytes() for file in files])
+        print(f"| {len(files):,} entries | Time | CPU |\n|---|---:|---:|")
+        row("read the files, and nothing else", f"{1000 * self.reading:,.0f} ms", "")
+
+    def measure(self, label, work, runs=RUNS):
+        walls, cpus = [], []
+        for _run in range(runs):
+            wall, cpu = time.perf_counter(), cpu_seconds()
+            work()
+            walls.append(time.perf_counter() - wall)
+            cpus.append(cpu_seconds() - cpu)
+        self.add(label, statistics.median(walls), statistics.median(cpus))
+
+    def add(self, label, wall, cpu):
+        row(label, f"{1000 * wall:,.0f} ms", f"{1000 * cpu:,.0f} ms")
+        against_reading(f"diary: {label}", wall, self.reading, "the entries")
 
 
-def print_row(label, wall, cpu):
-    row(label, f"{1000 * wall:,.0f} ms", f"{1000 * cpu:,.0f} ms")
+class Commands:
+    def __init__(self, table, vault):
+        self.table, self.names = table, set()
+        self.secret, self.place = vault.with_name("passphrase"), ("--vault", vault)
+        self.secret.write_text(PASSPHRASE)
+
+    def time(self, name, *arguments, text=b"", runs=1):
+        command = [*ECHOINK, "diary", name, *arguments]
+        started = partial(subprocess.run, command, input=text, check=True, capture_output=True)
+        self.table.measure(f"`echoink diary {name}`", started, runs)
+        self.names.add(f"diary {name}")
+
+    def on_the_entries(self, entry):
+        key = ("--passphrase-file", self.secret)
+        (empty := self.secret.with_name("empty")).mkdir()
+        self.time("init", "--vault", empty, *key)
+        self.time("tool")
+        self.time("list", "volcano", *self.place, *key, runs=3)
+        self.time("add", *self.place, *key, text=b"Text", runs=3)
+        self.time("read", entry, *self.place, *key)
+        for name in ("export", "stats"):
+            self.time(name, *self.place, *key)
+        self.time("call", *self.place, *key, text=b'{"action": "status"}')
+        self.time("passphrase", *self.place, *key, "--new-passphrase-file", self.secret)
+
+    def beside_the_app(self):
+        self.time("api", *self.place)
+        client = McpClient("diary", "mcp", *self.place)
+        with client.process:
+            [tool] = client.tool_names()
+            search = partial(client.call, tool, action="search", query="river 散步")
+            self.table.measure(f"`{tool}` over MCP: a search", search)
+        self.names.add("diary mcp")
 
 
 def cpu_seconds():
     return time.process_time() + os.times().children_user + os.times().children_system
 
 
-async def on_the_screen(vault, size):
+async def on_the_screen(vault, size, commands):
     """From the key to the changed screen, in the running app without a terminal."""
     async with running_app(vault) as (app, pilot):
 
@@ -79,7 +122,7 @@ async def on_the_screen(vault, size):
             app.post_message(events.Key(key, key if len(key) == 1 else None))
             await until(lambda: getattr(app.tabs.current.widget.view, "total", None) == listed)
             await pilot.pause()
-            print_row(label, time.perf_counter() - wall, cpu_seconds() - cpu)
+            commands.table.add(label, time.perf_counter() - wall, cpu_seconds() - cpu)
 
         gc.freeze()  # as the launcher does
         await pilot.press("alt+j")
@@ -89,6 +132,9 @@ async def on_the_screen(vault, size):
         await press("in the app: unlock and list, scrypt included", "enter", size)
         await pilot.press("slash")
         await press("in the app: a search key that empties the list", "q", 0)
+        await app.workspace.update_settings(DiarySettings, outside_clients=True)
+        await anyio.sleep(1)
+        await anyio.to_thread.run_sync(commands.beside_the_app)
 
 
 def run(vault, size):
@@ -103,11 +149,11 @@ def run(vault, size):
         dispatcher.unlock(PASSPHRASE)
         assert dispatcher.run(Call("list")).total == size
 
-    print(f"| {size:,} entries | Time | CPU |\n|---|---:|---:|")
-    measure("read the files, and nothing else", lambda: [file.read_bytes() for file in files])
+    table = Table(files)
+    measure, commands = table.measure, Commands(table, vault)
     measure("scrypt alone", partial(header.open, PASSPHRASE))
     measure("unlock and list, scrypt included", unlock)
-    anyio.run(on_the_screen, vault, size)
+    anyio.run(on_the_screen, vault, size, commands)
     calls = {
         "filter by mood": Call("list", mood="calm"),
         "filter by a tag that all have": Call("list", tags=("life",)),
@@ -120,15 +166,8 @@ def run(vault, size):
         measure(label, partial(dispatcher.run, call))
     saving = (Call("write", text=WORDS), Call("list"))
     measure("save an entry and list again", lambda: [*map(dispatcher.run, saving)])
-    secret = vault.with_name("passphrase")
-    secret.write_text(PASSPHRASE)
-    command = [*ECHOINK, "diary"]
-    access = ["--vault", vault, "--passphrase-file", secret]
-    for action in (["list", "volcano"], ["add"]):
-        whole = [*command, *action, *access]
-        started = partial(subprocess.run, whole, input=b"Text", check=True, capture_output=True)
-        measure(f"`echoink diary {' '.join(action)}`", started, 3)
-    measure("change the passphrase", partial(dispatcher.set_passphrase, PASSPHRASE, "new one"), 1)
+    commands.on_the_entries(files[0].stem)
+    require_all((name for name in subcommands() if name.startswith("diary ")), commands.names)
 
 
 def main():
@@ -136,7 +175,3 @@ def main():
     with scratch_home() as folder:
         (vault := folder / "vault").mkdir()
         run(vault, size)
-
-
-if __name__ == "__main__":
-    main()

@@ -9,7 +9,8 @@ from itertools import accumulate
 
 import anyio
 
-from benchmarks.measuring import milliseconds
+from benchmarks.measuring import milliseconds, seed
+from benchmarks.ranking import against_reading
 from echoink_tui.protocol.events import TextArrived, TurnEnded, TurnStarted
 from echoink_tui.protocol.requests import TurnRequest
 from echoink_tui.protocol.turn import replay
@@ -20,7 +21,7 @@ from tests.support.home import scratch_home
 from tests.support.keyboard import ctrl, pasted, type_in
 
 TURNS, RUNS = 5, 7
-RANDOM = random.Random(1)
+RANDOM = random.Random(seed())
 WORDS = ["the", *("".join(RANDOM.choices("abcdefghiklmnoprstu", k=6)) for _ in range(30_000))]
 CHARACTERS = ["的", *map(chr, range(0x4E00, 0x4E00 + 3_000))]
 ZIPF = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
@@ -42,12 +43,12 @@ def text(words, chinese):
     return " ".join(RANDOM.choices(WORDS, cum_weights=ZIPF, k=words))
 
 
-def fill(store, vault, conversations):
+def fill(store, vault, conversations, turns=TURNS):
     setup = TurnRequest("", "builtin", str(vault))
     for number in range(conversations):
         chinese = number % 4 == 0
         store.add(ConversationRecord(str(number), "chat", text(4, chinese), setup, 0))
-        for _turn in range(TURNS):
+        for _turn in range(turns):
             at = time.time()
             started = TurnStarted(replace(setup, text=text(15, chinese)), at)
             events = [started, TextArrived(text(120, chinese)), TurnEnded("completed", at)]
@@ -97,11 +98,10 @@ def main():
                 milliseconds(store.search, query, limit=100) for _ in range(RUNS)
             )
             print(f"| search: {name} | {alone:.1f} ms | {statistics.median(shown[query]):.0f} ms |")
-        print(f"| delete one | {milliseconds(store.delete, '0'):.0f} ms | |")
+            against_reading(f"history: search, {name}", statistics.median(shown[query]) / 1000)
+        reading, one = milliseconds(file.read_bytes), milliseconds(store.delete, "0")
+        print(f"| delete one | {one:.0f} ms | |")
+        against_reading("history: delete one", one / 1000, reading / 1000, "the conversations")
         tenth = map(str, range(1, count // 10 + 1))
         print(f"| delete {count // 10:,} | {milliseconds(store.delete, *tenth):.0f} ms | |")
         store.close()
-
-
-if __name__ == "__main__":
-    main()

@@ -1,7 +1,7 @@
 """What a Knowledge run costs beyond the agent's own time.
 
 ECHOINK_BENCH_VAULT names a vault to copy; the default is the example vault. A scripted agent
-writes an honest digest at once, and the time of a plain turn with that agent is shown beside it.
+writes an honest digest at once. The command line is in `interfaces`.
 """
 
 import shutil
@@ -11,12 +11,12 @@ from pathlib import Path
 
 import anyio
 
-from benchmarks.measuring import chosen_vault
+from benchmarks.measuring import chosen_vault, seconds
+from benchmarks.ranking import against_reading
 from echoink_tui.knowledge.matching import SourceText
 from echoink_tui.workspace.knowledge import knowledge_of
 from tests.knowledge.support import DIGEST, channel, page, write
 from tests.support.agent import ScriptedAgent
-from tests.support.cli import echoink
 from tests.support.home import scratch_home
 from tests.support.notes import write_notes
 from tests.support.turns import run_turn
@@ -56,22 +56,6 @@ async def in_the_app(vault: Path, agent: ScriptedAgent) -> dict[str, float]:
     }
 
 
-def on_the_command_line(vault: Path, agent: ScriptedAgent) -> dict[str, float]:
-    def timed(text: str) -> float:
-        start = time.perf_counter()
-        done = echoink("run", text, "--vault", vault, "--agent-command", agent.command)
-        assert done.returncode == 0, done.stderr
-        return time.perf_counter() - start
-
-    digests = [timed(add_source(vault, agent, 100 + n)) for n in range(RUNS)]
-    return {
-        "`echoink run /maintain`, with the start of Python": statistics.median(digests),
-        "`echoink run hello`, for comparison": statistics.median(
-            timed("hello") for _ in range(RUNS)
-        ),
-    }
-
-
 def finding_quotes(megabytes: int) -> dict[str, float]:
     line = "Sentence {} has **some** markup, 一些汉字 and a [link](https://a.example).\n"
     lines = [line.format(number) for number in range(megabytes * 2**20 // 85)]
@@ -87,7 +71,10 @@ def main() -> None:
         (folder / "agent").mkdir()
         agent = ScriptedAgent(folder / "agent")
         notes = len([*vault.rglob("*.md")])
-        figures = anyio.run(in_the_app, vault, agent) | on_the_command_line(vault, agent)
+        reading = seconds(lambda: [note.read_bytes() for note in vault.rglob("*.md")])
+        figures = anyio.run(in_the_app, vault, agent)
     print(f"| {original.name}, {notes:,} notes; medians of {RUNS} | ms |\n|---|---:|")
-    for name, seconds in (figures | finding_quotes(1) | finding_quotes(10)).items():
-        print(f"| {name} | {seconds * 1000:,.0f} |")
+    for name, took in figures.items():
+        against_reading(name, took, reading, "the notes")
+    for name, took in (figures | finding_quotes(1) | finding_quotes(10)).items():
+        print(f"| {name} | {took * 1000:,.0f} |")

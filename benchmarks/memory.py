@@ -1,29 +1,21 @@
-"""Recall from 10,000 and 100,000 records, and the tools of `echoink mcp` as a client sees them.
+"""Recall from 10,000 and 100,000 records, in a turn and over MCP."""
 
-ECHOINK_BENCH_VAULT names the vault to search, which is only read; by default, the example vault.
-"""
-
-import json
 import random
-import subprocess
 
-from benchmarks.measuring import ECHOINK, chosen_vault, milliseconds, p95_of, row
-from benchmarks.vault import QUERIES
+from benchmarks.measuring import McpClient, percentile_95, row, seconds, seed
+from benchmarks.ranking import against_reading
 from echoink_tui.memory.briefing import briefing
 from echoink_tui.memory.files import changing
 from echoink_tui.memory.records import KINDS, Proposal
+from echoink_tui.memory.settings import INDEX
 from echoink_tui.memory.store import MemoryStore, new_record
 from echoink_tui.store.home import find_home
 from tests.support.home import scratch_home
 
 
-def once(call, *args):
-    return f"{milliseconds(call, *args):,.0f} ms"
-
-
-def sentences(count, seed):
+def sentences(count, purpose):
     """Words as frequent as in real text, by Zipf's law; every fifth sentence is Chinese."""
-    making, chance = random.Random(0), random.Random(seed)
+    making, chance = random.Random(seed()), random.Random(f"{seed()} {purpose}")
     words = [
         "".join(making.choices("abcdeghilmnoprstu", k=making.randint(3, 9))) for _ in range(9000)
     ]
@@ -36,66 +28,49 @@ def sentences(count, seed):
         yield joint.join(chance.choices(pool, cum_weights=weights, k=chance.randint(6, 30)))
 
 
-def filled(folder, count):
-    folder.mkdir()
-    home, kinds = find_home(folder), [*KINDS]
+def remember_many(home, count):
+    kinds = [*KINDS]
     with changing(home) as index:
-        for number, text in enumerate(sentences(count, 1)):
+        for number, text in enumerate(sentences(count, "records")):
             record = new_record(Proposal(kinds[number % len(kinds)], text, "benchmark"))
             index.memories.append(record | {"createdAt": number, "updatedAt": number})
         index.note("imported")
-    return MemoryStore(home)
 
 
-class Client:
-    def __init__(self, vault):
-        command = [*ECHOINK, "mcp", "--vault", vault]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-
-    def request(self, method, params):
-        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        self.process.stdin.write(f"{json.dumps(message)}\n".encode())
-        self.process.stdin.flush()
-        result = json.loads(self.process.stdout.readline())["result"]
-        assert not result.get("isError"), result
-
-    def tool(self, name):
-        return lambda query: self.request(
-            "tools/call", {"name": name, "arguments": {"query": query}}
-        )
+def brief(store, question):
+    assert store.recalling(lambda memories: briefing(memories, question))
 
 
-def recall(work, count):
-    store, label = filled(work / str(count), count), f"{count:,} records"
-    questions = [*sentences(200, 2)]
-
-    def brief(question):
-        assert store.recalling(lambda memories: briefing(memories, question))
-
-    row(f"First recall after a start, {label}", once(brief, questions[0]))
-    row(f"Recall for a turn, {label}, p95", p95_of(brief, questions))
-    row(f"Remember one more, {label}", once(store.remember, "The cat is Miso"))
-    row(f"First recall after that, {label}", once(brief, questions[0]))
-    return store.home.root, questions
+def measure(folder, count):
+    folder.mkdir()
+    remember_many(home := find_home(folder), count)
+    store, questions = MemoryStore(home), [*sentences(200, "questions")]
+    first = questions[0]
+    figures = {
+        "the first recall on a device": seconds(brief, store, first),
+        "the first after a start": seconds(brief, MemoryStore(home), first),
+        "recall for a turn, p95": percentile_95([seconds(brief, store, q) for q in questions]),
+        "remember one more": seconds(store.remember, "The cat is Miso"),
+        "the first recall after that": seconds(brief, store, first),
+    }
+    index = folder / INDEX
+    index.write_bytes(index.read_bytes().replace(b"Miso", b"Tofu"))
+    figures["the first after a sync changed a record"] = seconds(brief, store, first)
+    client = McpClient("mcp", "--vault", folder)
+    with client.process:
+        client.tool_names()
+        times = [seconds(client.call, "recall", query=question) for question in questions]
+    figures |= {"the first over MCP": times[0], "over MCP, p95": percentile_95(times[1:])}
+    reading = seconds(index.read_bytes)
+    for work, took in figures.items():
+        against_reading(f"memory of {count:,} records: {work}", took, reading, "its index")
+    return figures
 
 
 def main():
-    vault = chosen_vault()
     with scratch_home() as work:
-        row("Work", "Time")
-        row("---", "---:")
-        remembering, questions = recall(work, 10_000)
-        recall(work, 100_000)
-        for folder, tool, queries, label in [
-            (remembering, "recall", questions, "10,000 records"),
-            (vault, "search_notes", QUERIES * 15, f"`{vault.name}`"),
-        ]:
-            subprocess.run([*ECHOINK, "status", "--vault", folder], check=True, capture_output=True)
-            client = Client(folder)
-            with client.process:
-                row(
-                    f"`echoink mcp` from start to tool list, {label}",
-                    once(client.request, "tools/list", {}),
-                )
-                row(f"First `{tool}` over MCP, {label}", once(client.tool(tool), queries[0]))
-                row(f"`{tool}` over MCP, {label}, p95", p95_of(client.tool(tool), queries))
+        small, large = (measure(work / str(count), count) for count in (10_000, 100_000))
+    row("Work, ms", "10,000 records", "100,000")
+    row("---", "---:", "---:")
+    for work in small:
+        row(work, *(f"{1000 * figures[work]:,.1f}" for figures in (small, large)))

@@ -24,13 +24,17 @@ from textual import events
 from benchmarks.measuring import (
     ECHOINK,
     EXAMPLE,
+    QUERIES,
     chosen_vault,
     p95,
     p95_of,
+    percentile_95,
     process_seconds,
     row,
+    seconds,
     ten_times,
 )
+from benchmarks.ranking import against_peer, against_reading
 from echoink_tui.store.home import find_home
 from echoink_tui.vault.index import discard_index
 from echoink_tui.vault.note import parse_note
@@ -41,20 +45,6 @@ from tests.support.app import WIDE, running_app, screen_text
 from tests.support.home import scratch_home
 from tests.support.turns import until
 
-QUERIES = [
-    "kanban board",
-    "daily notes template",
-    "dataview",
-    "sync with git",
-    "how do I publish my vault as a website",
-    "dark theme with high contrast",
-    "spaced repetition flashcards",
-    "export to pdf",
-    "zettelkasten for beginners",
-    "calendar",
-    '"graph view" colours',
-    "plugin tag:seedling",
-]
 QMD_QUERIES = """
 const [entry, dbPath, ...queries] = process.argv.slice(1)
 const store = await (await import(entry)).createStore({ dbPath })
@@ -77,39 +67,53 @@ def time_and_memory(*command):
             peak = max(peak, sum(member.memory_info().rss for member in family))
         time.sleep(0.05)
     assert process.returncode == 0, command
-    return f"{time.perf_counter() - start:.1f} s, {peak / 2**20:.0f} MB"
+    took = time.perf_counter() - start
+    return took, f"{took:.1f} s, {peak / 2**20:.0f} MB"
 
 
 def qmd_queries():
     """Through its library, in one warm process."""
     if not (program := shutil.which("qmd")):
-        return "not installed"
+        return None
     entry = Path(program).resolve().parents[1] / "dist/index.js"
     database = Path.home() / ".cache/qmd/index.sqlite"
     command = ["node", "--input-type=module", "-e", QMD_QUERIES, entry, database, *QUERIES * 5]
-    return p95(map(float, subprocess.check_output(command).split()))
+    return percentile_95(map(float, subprocess.check_output(command).split())) / 1000
+
+
+def beside_qmd(work, ours, theirs):
+    row(work, *(f"{1000 * took:.1f} ms" if took else "" for took in (ours, theirs)))
+    if theirs:
+        against_peer(work, ours, theirs, "qmd")
+
+
+def waited(work, start):
+    took = time.perf_counter() - start
+    row(work, f"{took * 1000:.0f} ms", "")
+    against_reading(work, took)
 
 
 def whole_processes(hub):
     def figures(index, search):
-        cold = time_and_memory(*index)
-        median = statistics.median(process_seconds(*search, query) for query in QUERIES[:7])
-        return cold, f"{median * 1000:.0f} ms"
+        cold, shown = time_and_memory(*index)
+        return cold, shown, statistics.median(process_seconds(*search, q) for q in QUERIES[:7])
 
     search = [*ECHOINK, "search", "--vault", hub]
-    ours, theirs = figures([*search, "kanban"], search), ("not installed",) * 2
+    ours, theirs = figures([*search, "kanban"], search), (None, "not installed", None)
     if shutil.which("qmd"):
         theirs = figures(["qmd", "collection", "add", hub], ["qmd", "search"])
-    row(f"index {hub.name} cold", ours[0], theirs[0])
-    row(f"search on {hub.name}, whole process, median", ours[1], theirs[1])
+        against_peer(f"index {hub.name} cold", ours[0], theirs[0], "qmd")
+    row(f"index {hub.name} cold", ours[1], theirs[1])
+    beside_qmd(f"search on {hub.name}, whole process, median", ours[2], theirs[2])
     with next(hub.rglob("*.md")).open("a") as note:
         note.write("\nOne more line.\n")
     row("the same after an edit", f"{process_seconds(*search, 'kanban') * 1000:.0f} ms", "")
 
 
-def inside_the_app(folder, name, theirs=""):
+def inside_the_app(folder, name, theirs=None):
     vault = Vault(find_home(folder))
-    row(f"query on {name}, p95", p95_of(vault.search, QUERIES * 5), theirs)
+    ours = percentile_95(seconds(vault.search, query) for query in QUERIES * 5)
+    beside_qmd(f"query on {name}, p95", ours, theirs)
     vault.prepare_to_find()
     typed = [query[:size] for query in ("dlynt", *QUERIES) for size in range(1, len(query) + 1)]
     row(f"a keystroke of @ or quick open on {name}, p95", p95_of(vault.find, typed), "")
@@ -121,7 +125,7 @@ def inside_the_app(folder, name, theirs=""):
     start = time.perf_counter()
     while not vault.search("quokkafied"):
         time.sleep(0.005)
-    row(f"saved note searchable on {name}", f"{(time.perf_counter() - start) * 1000:.0f} ms", "")
+    waited(f"saved note searchable on {name}", start)
     vault.close()
     (folder / "Saved.md").unlink()
     discard_index(vault.home)
@@ -154,13 +158,15 @@ async def open_home(folder, name):
         for part, ready in (("cards", lambda: home.cards.cards), ("all", lambda: home.health)):
             await until(ready)
             screen_text(app)
-            row(f"Home on {name}, {part}", f"{(time.perf_counter() - start) * 1000:.0f} ms", "")
+            waited(f"Home on {name}, {part}", start)
 
 
 def index_ten_times(hub, folder):
     count = ten_times(hub, folder)
-    cold = time_and_memory(*ECHOINK, "search", "--vault", folder, "kanban")
-    row(f"index {count:,} notes cold", cold, "")
+    cold, shown = time_and_memory(*ECHOINK, "search", "--vault", folder, "kanban")
+    row(f"index {count:,} notes cold", shown, "")
+    reading = seconds(lambda: [note.read_bytes() for note in folder.rglob("*.md")])
+    against_reading(f"index {count:,} notes cold", cold, reading, "the notes")
     return count
 
 
@@ -213,8 +219,6 @@ def agreement(sets):
 def main():
     source = chosen_vault()
     with scratch_home() as work:
-        # An installed package has its bytecode compiled.
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         process_seconds(
             *ECHOINK, "search", "--vault", shutil.copytree(EXAMPLE, work / "warm"), "tea"
         )

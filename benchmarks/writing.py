@@ -14,7 +14,8 @@ from pathlib import Path
 
 import anyio
 
-from benchmarks.measuring import chosen_vault, p95, row
+from benchmarks.measuring import chosen_vault, p95, row, seed
+from benchmarks.ranking import against_reading
 from echoink_tui.tui.editor.assist import AssistBar
 from echoink_tui.workspace.editing import Editing
 from echoink_tui.workspace.workspace import open_workspace
@@ -32,12 +33,14 @@ WORDS = {
 KEYS = 60
 
 
-def spread(seconds):
-    return f"{statistics.median(seconds) * 1000:.1f} ms", p95(1000 * each for each in seconds)
+def report(work, *seconds):
+    median = statistics.median(seconds)
+    row(work, f"{median * 1000:.1f} ms", p95(1000 * s for s in seconds) if seconds[1:] else "")
+    against_reading(f"editor: {work}", median)
 
 
 def prose(language, size):
-    chance, paragraphs = random.Random(size), ["START"]
+    chance, paragraphs = random.Random(seed()), ["START"]
     space = " " * (language == "English")
     while size > 0:
         paragraphs.append(
@@ -72,7 +75,7 @@ def typing(work, language, megabytes):
         rest(1 + megabytes / 2)
         wait_for(ctrl("n"), "New note")
         wait_for(NOTE, NOTE)
-        row(f"open {label}", f"{wait_for(ENTER, 'START') * 1000:.0f} ms", "")
+        report(f"open {label}", wait_for(ENTER, "START"))
         letters, new_lines = [], []
         for number in range(KEYS):
             rest(0.06)
@@ -80,9 +83,9 @@ def typing(work, language, megabytes):
             if number % 10 == 9:
                 rest(0.06)
                 new_lines.append(wait_for(ENTER, " START"))
-        row(f"a letter in {label}", *spread(letters))
-        row(f"a new line in {label}", *spread(new_lines))
-        row(f"save {label}", f"{wait_for(ctrl('s'), ' Saved ') * 1000:.0f} ms", "")
+        report(f"a letter in {label}", *letters)
+        report(f"a new line in {label}", *new_lines)
+        report(f"save {label}", wait_for(ctrl("s"), " Saved "))
 
 
 def on_answer(answered, message):
@@ -113,7 +116,7 @@ async def actions(work, megabytes):
                 seconds.append(time.perf_counter() - start)
                 pane.assist.message_signal.unsubscribe(pane)
                 await pilot.press("escape")
-            row(f"a {mode} action in {megabytes:g} MB, model aside", *spread(seconds[1:]))
+            report(f"a {mode} action in {megabytes:g} MB, model aside", *seconds[1:])
 
 
 async def renaming(work):
@@ -135,7 +138,7 @@ async def renaming(work):
                 plan = await notes.rename(old, path)
                 seconds.append(time.perf_counter() - start)
             reach = f"{plan.links:,} links in {len(plan.writes) - 2:,} of {len(paths):,} notes"
-            row(f"rename {kind} note of {source.name}: {reach}", *spread(seconds))
+            report(f"rename {kind} note of {source.name}: {reach}", *seconds)
 
 
 def main():

@@ -1,0 +1,48 @@
+"""Every feature on the command line, over MCP and on the screen, at three sizes of vault.
+
+The vaults are the example, the one that ECHOINK_BENCH_VAULT names, and ten times that. The
+diary's own work does not depend on the vault, and is in `diary`.
+"""
+
+import shutil
+import statistics
+
+import anyio
+
+from benchmarks.interfaces import commands, screens, tools
+from benchmarks.interfaces.furnishing import CONVERSATIONS, RECORDS, furnish
+from benchmarks.measuring import EXAMPLE, chosen_vault, row, ten_times
+from benchmarks.ranking import against_reading
+from tests.capture.site import running_site
+from tests.support.home import scratch_home
+
+
+def table(title, columns):
+    """`columns` has the `Timings` of each vault, by its size."""
+    print()
+    row(f"{title}, median ms", *columns)
+    row("---", *["---:"] * len(columns))
+    for work in next(iter(columns.values())).taken:
+        medians = [statistics.median(timings.taken[work]) for timings in columns.values()]
+        row(work, *(f"{1000 * median:,.{int(median < 0.02)}f}" for median in medians))
+        for (size, timings), median in zip(columns.items(), medians, strict=True):
+            if yardstick := timings.yardsticks.get(work):
+                against_reading(f"{title}: {work}, {size}", median, *yardstick)
+
+
+def main():
+    with scratch_home() as work, running_site() as site:
+        folders = [shutil.copytree(EXAMPLE, work / "example"), work / "ten"]
+        if chosen_vault() != EXAMPLE:
+            folders.insert(1, shutil.copytree(chosen_vault(), work / "chosen"))
+        ten_times(folders[-2], folders[-1])
+        print(f"Each vault has {CONVERSATIONS:,} conversations and {RECORDS:,} memory records.")
+        tables = {"Command": {}, "MCP": {}, "Screen": {}}
+        for folder in folders:
+            size = f"{len([*folder.rglob('*.md')]):,} notes"
+            vault = furnish(folder, site)
+            tables["Command"][size] = commands.measure(vault)
+            tables["MCP"][size] = tools.measure(vault)
+            tables["Screen"][size] = anyio.run(screens.measure, vault)
+        for title, columns in tables.items():
+            table(title, columns)
