@@ -4,7 +4,7 @@ import mimetypes
 import re
 import stat
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from email.message import Message
 from importlib import import_module
@@ -17,7 +17,7 @@ from anyio.to_thread import run_sync
 
 from echoink_tui.capture.shelf import Shelf
 from echoink_tui.capture.sources import MIB, CaptureError, TooLarge, locate
-from echoink_tui.errors import EchoInkError
+from echoink_tui.errors import EchoInkError, first_error
 from echoink_tui.i18n import _, ngettext
 from echoink_tui.vault.fingerprints import MAX_SOURCE_BYTES
 
@@ -90,7 +90,7 @@ class Capturer:
 
         async with await run_sync(new_client) as client:
             fetcher = Fetcher(client, self._network or Network())
-            download = await fetcher.get(place, received=received)
+            download = await _while_loading_the_reader(fetcher.get(place, received=received))
             report("")
             if _is_page(download):
                 return await self._add_page(fetcher, download, place, report)
@@ -101,8 +101,6 @@ class Capturer:
     async def _add_page(
         self, fetcher: "Fetcher", download: "Download", url: str, report: Callable[[str], None]
     ) -> tuple[str, bool]:
-        warnings.filterwarnings("ignore", "SOCKS support")  # of a downloader that we don't use
-        await run_sync(import_module, "echoink_tui.capture.page")
         from echoink_tui.capture.images import fetch_images
         from echoink_tui.capture.page import Page
 
@@ -120,6 +118,18 @@ class Capturer:
         warning = ngettext("{count} image was not saved.", "{count} images were not saved.", lost)
         report(warning.format(count=lost) if lost else "")
         return path, is_new
+
+
+async def _while_loading_the_reader(downloading: Awaitable["Download"]) -> "Download":
+    """Importing the libraries that read a page takes about as long as a site takes to answer."""
+    warnings.filterwarnings("ignore", "SOCKS support")  # of a downloader that we don't use
+    try:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(run_sync, import_module, "echoink_tui.capture.page")
+            return await downloading
+    except ExceptionGroup as group:
+        error = first_error(group)
+    raise error
 
 
 def _is_page(download: "Download") -> bool:

@@ -1,20 +1,11 @@
-"""When each running turn was able to write, and what EchoInk itself wrote meanwhile.
+"""When each tool call of a running turn was able to write."""
 
-Both are lines of JSON, appended the moment they are known, so that they outlive a crash and
-other processes can read them. They are removed once no turn runs.
-"""
-
-import json
 import math
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from echoink_tui.changes.entries import Entry, digest, path_key
-from echoink_tui.changes.scope import is_skipped
+from echoink_tui.changes.running import append_line, read_lines, running_folder
 from echoink_tui.changes.shell import only_reads
 from echoink_tui.protocol import events as ev
 from echoink_tui.protocol.steps import ToolCall
@@ -22,7 +13,6 @@ from echoink_tui.store.home import VaultHome
 
 LEAD_SECONDS = 0.3
 """An agent may start a command a moment before we hear of it."""
-_OWN_WRITES = "own.writes"
 _LONGEST_COMMAND = 4000
 
 
@@ -44,12 +34,8 @@ class Window:
         return self.anywhere or bool(self.paths)
 
 
-def activity_folder(home: VaultHome) -> Path:
-    return home.data / "running"
-
-
 def activity_file(home: VaultHome, turn: str) -> Path:
-    return activity_folder(home) / f"{turn}.turn"
+    return running_folder(home) / f"{turn}.turn"
 
 
 class Activity:
@@ -130,44 +116,9 @@ class Activity:
 
 
 def save_window(file: Path, window: Window) -> None:
-    _append(file, asdict(window))
+    append_line(file, asdict(window))
 
 
 def read_windows(file: Path) -> list[Window]:
-    windows = {line["call"]: Window(**line) for line in _lines(file)}
+    windows = {line["call"]: Window(**line) for line in read_lines(file)}
     return [window for window in windows.values() if window.can_write]
-
-
-def note_own_write(home: VaultHome, files: Iterable[tuple[str, Entry | None]]) -> None:
-    """So that no running turn is blamed for it."""
-    folder = activity_folder(home)
-    if any(folder.glob("*.turn")):
-        keyed = ((path_key(home.root, full), entry) for full, entry in files)
-        keys = {
-            path: digest(entry.data).hex() if entry and not entry.is_folder else ""
-            for path, entry in keyed
-            if not is_skipped(path)
-        }
-        if keys:
-            _append(folder / _OWN_WRITES, {"at": time.time(), "files": keys})
-
-
-def read_own_writes(home: VaultHome) -> dict[tuple[str, bytes], list[float]]:
-    """When we gave each path each content."""
-    found: dict[tuple[str, bytes], list[float]] = {}
-    for line in _lines(activity_folder(home) / _OWN_WRITES):
-        for path, key in line["files"].items():
-            found.setdefault((path, bytes.fromhex(key)), []).append(line["at"])
-    return found
-
-
-def _append(file: Path, value: Any) -> None:
-    with open(file, "ab", buffering=0) as stream:
-        stream.write(json.dumps(value).encode() + b"\n")
-
-
-def _lines(file: Path) -> Iterator[Any]:
-    with suppress(FileNotFoundError), open(file, "rb") as stream:
-        for line in stream:
-            with suppress(ValueError):  # half a line, from a crash
-                yield json.loads(line)

@@ -7,8 +7,9 @@ write got: `prepared` is rolled back, `removing` and `placing` are rolled forwar
 import json
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from typing import NamedTuple
 from echoink_tui.changes.entries import Entry, digest, read_entry
 from echoink_tui.store.home import VaultHome
 from echoink_tui.store.paths import data_dir, private_dir
+from echoink_tui.vault.names import folder_of, lineage
 
 _FORMAT = 1
 _PARALLEL_FLUSHES = 32
@@ -50,25 +52,26 @@ def is_any_open() -> bool:
 
 def flush(paths: Iterable[str | Path]) -> None:
     """Wait until these files and folders are on the disk. Many at once share the wait."""
-    distinct = set(paths)
+    distinct = [*set(paths)]
     if len(distinct) < 8:
-        for path in distinct:
-            _flush_one(path)
-        return
+        return _flush_each(distinct)
     from concurrent.futures import ThreadPoolExecutor
 
+    shares = (distinct[first::_PARALLEL_FLUSHES] for first in range(_PARALLEL_FLUSHES))
     with ThreadPoolExecutor(_PARALLEL_FLUSHES) as pool:
-        list(pool.map(_flush_one, distinct))
+        list(pool.map(_flush_each, shares))
+    return None
 
 
-def _flush_one(path: str | Path) -> None:
-    # Windows opens no folders, and a file may have been given a mode that shuts us out.
-    with suppress(PermissionError, FileNotFoundError, NotADirectoryError):
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def _flush_each(paths: Iterable[str | Path]) -> None:
+    for path in paths:
+        # Windows opens no folders, and a file may have been given a mode that shuts us out.
+        with suppress(PermissionError, FileNotFoundError, NotADirectoryError):
+            descriptor = os.open(path, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
 
 
 class Journal:
@@ -124,12 +127,13 @@ class Journal:
             if self._is_root_away():
                 return False
             self._advance(".placing")
+        make_folder = lru_cache(1)(self._make_folder)  # the files of a folder come together
         for step in ordered:
-            self._place(step)
+            self._place(step, make_folder)
         for step in reversed(ordered):  # last, since a folder's mode may forbid writing in it
             if step.folder_mode is not None and self._is_real_folder(self._root / step.path):
                 os.chmod(self._root / step.path, step.folder_mode)
-        flush((self._root / step.path).parent for step in ordered)
+        flush(self._root / folder for folder in {folder_of(step.path) for step in ordered})
         return self._close(took_effect=True)
 
     def _close(self, *, took_effect: bool) -> bool:
@@ -164,35 +168,33 @@ class Journal:
         elif not os.listdir(target):
             target.rmdir()
 
-    def _place(self, step: Step) -> None:
-        target, scratch = self._root / step.path, self._root / step.scratch
+    def _place(self, step: Step, make_folder: Callable[[str], bool]) -> None:
+        target, scratch = f"{self._root}/{step.path}", f"{self._root}/{step.scratch}"
         if step.folder_mode is not None:
-            self._make_folder(target)
+            make_folder(step.path)
         elif step.scratch and os.path.lexists(scratch):
             # Someone may have written here since we looked, most likely after a crash.
-            if not self._make_folder(target.parent):
-                target = _free_name(scratch.parent / target.name)
-            elif fingerprint(read_entry(str(target))) not in (
-                "",
-                "" if step.remove else step.expects,
-            ):
-                target = _free_name(target)
+            replaceable = ("", "" if step.remove else step.expects)
+            if not make_folder(folder_of(step.path)):
+                target = _free_name(Path(scratch).with_name(os.path.basename(target)))
+            elif fingerprint(read_entry(target)) not in replaceable:
+                target = _free_name(Path(target))
             os.replace(scratch, target)
 
-    def _make_folder(self, folder: Path) -> bool:
-        if folder == self._root:
-            return True
-        if not self._make_folder(folder.parent):
-            return False
-        if not os.path.lexists(folder):
-            folder.mkdir()
-        return stat.S_ISDIR(os.lstat(folder).st_mode)
+    def _make_folder(self, path: str) -> bool:
+        """False where a file or a link is in the way."""
+        for folder in (self._root / part for part in lineage(path) if part):
+            if not os.path.lexists(folder):
+                folder.mkdir()
+            if not stat.S_ISDIR(os.lstat(folder).st_mode):
+                return False
+        return True
 
     @staticmethod
     def _is_real_folder(folder: Path) -> bool:
         return os.path.realpath(folder) == str(folder) and folder.is_dir()
 
 
-def _free_name(path: Path) -> Path:
+def _free_name(path: Path) -> str:
     names = (f"{path.stem[:60]} (recovered {number}){path.suffix}" for number in count(1))
-    return next(free for name in names if not os.path.lexists(free := path.with_name(name)))
+    return next(str(free) for name in names if not os.path.lexists(free := path.with_name(name)))

@@ -17,6 +17,7 @@ from echoink_tui.changes.entries import is_under
 from echoink_tui.changes.folding import described
 from echoink_tui.changes.mirror import Progress
 from echoink_tui.changes.records import Change, Record
+from echoink_tui.changes.running import read_own_writes, running_folder
 from echoink_tui.changes.snapshots import no_progress
 from echoink_tui.changes.writing import write_lock
 from echoink_tui.store.paths import private_dir
@@ -106,12 +107,12 @@ class TrackedTurn:
         )
         if not rows:
             return []
-        others = set(activity.activity_folder(home).glob("*.turn")) - {self.file}
+        others = set(running_folder(home).glob("*.turn")) - {self.file}
         attribution = Attribution(
             history.contents,
             Claimant(home, activity.read_windows(self.file)),
             [Claimant(home, activity.read_windows(file)) for file in others],
-            activity.read_own_writes(home),
+            read_own_writes(home),
         )
         recorded = history.ledger.get(self.id)
         applied = {p for c in (recorded.changes if recorded else ()) for p in (c.path, c.origin)}
@@ -138,7 +139,7 @@ class TrackedTurn:
             ((since, began),) = database.rows("SELECT min(since), min(began) FROM running")
             database.rows("DELETE FROM sightings WHERE id <= ifnull(?, id)", since)
             if began is None:
-                for file in activity.activity_folder(self._history.home).iterdir():
+                for file in running_folder(self._history.home).iterdir():
                     file.unlink(missing_ok=True)
 
 
@@ -163,7 +164,7 @@ def begin_turn(
                 covered.append(root)
             except TooManyFiles as error:
                 problems.append(error)
-        private_dir(activity.activity_folder(history.home))
+        private_dir(running_folder(history.home))
         alive = _life_sign(history, turn)
         alive.acquire()
         activity.activity_file(history.home, turn).touch()
@@ -180,7 +181,7 @@ def begin_turn(
 def finish_abandoned(history: "History") -> None:
     """Put on record the turns whose process died."""
     for (turn,) in history.database.rows("SELECT turn FROM running ORDER BY began"):
-        private_dir(activity.activity_folder(history.home))
+        private_dir(running_folder(history.home))
         alive = _life_sign(history, turn)
         try:
             alive.acquire(blocking=False)
@@ -197,4 +198,4 @@ def finish_abandoned(history: "History") -> None:
 
 
 def _life_sign(history: "History", turn: str) -> FileLock:
-    return FileLock(activity.activity_folder(history.home) / f"{turn}.lock", thread_local=False)
+    return FileLock(running_folder(history.home) / f"{turn}.lock", thread_local=False)

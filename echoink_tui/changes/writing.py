@@ -14,9 +14,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from echoink_tui.changes.activity import note_own_write
 from echoink_tui.changes.entries import Entry, parents, read_entry
 from echoink_tui.changes.journal import Journal, Step, fingerprint, flush, is_open
+from echoink_tui.changes.running import note_own_write
 from echoink_tui.changes.scope import SCRATCH_PREFIX
 from echoink_tui.changes.text import as_bytes
 from echoink_tui.errors import EchoInkError
@@ -94,7 +94,7 @@ def write_files(
         planned = _plan(root, writes)
         journal = Journal.begin(home, root, [step for step, _new in planned], receipt)
         try:
-            staged = [(root / step.scratch, new) for step, new in planned if new and step.scratch]
+            staged = [(f"{root}/{step.scratch}", new) for step, new in planned if new and step.scratch]
             for scratch, new in staged:
                 _stage(scratch, new)
             flush(scratch for scratch, new in staged if not stat.S_ISLNK(new.mode))
@@ -199,7 +199,7 @@ def _is_folder(content: bytes | Entry | None) -> bool:
 def _is_cleared(root: Path, path: str, leaving: dict[str, str]) -> bool:
     """Whether this write itself removes what is in the way: a file or link where a folder
     will be, or the same name in other letter case on a disk that ignores case."""
-    if ".." in path.split("/"):
+    if not leaving or ".." in path.split("/"):
         return False
     for place in [path, *parents(path)]:
         if (other := leaving.get(place.casefold())) and os.path.lexists(root / place):
@@ -234,7 +234,7 @@ def _nearest_folder(root: Path, start: str, leaving: set[str]) -> str:
 
 def _check_name_length(path: str) -> None:
     # The disk would only say so after the write is committed, when it makes the folders.
-    if any(len(os.fsencode(name)) > 255 for name in path.split("/")):
+    if max(map(len, os.fsencode(path).split(b"/"))) > 255:
         raise OSError(0, _("The name is too long"), path)
 
 
@@ -245,7 +245,7 @@ def _step(path: str, now: Entry | None, new: Entry | None, scratch: str) -> Step
     return Step(path, fingerprint(now), remove, scratch if new else "")
 
 
-def _stage(scratch: Path, new: Entry) -> None:
+def _stage(scratch: str, new: Entry) -> None:
     if stat.S_ISLNK(new.mode):
         os.symlink(os.fsdecode(new.data), scratch)
         return

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from echoink_tui.changes import activity, attribution
+from echoink_tui.changes import activity, attribution, running
 from echoink_tui.changes.history import History
 from echoink_tui.changes.shell import only_reads
 from echoink_tui.changes.undo import revert, whole_turns
@@ -101,7 +101,7 @@ def test_another_turn_and_our_own_writes_account_for_their_files(history, vault)
         ours = turn.finish()
     assert {change.path for change in ours.changes if change.is_own} == {"built.md"}
     assert set(summary(theirs.files)) == {"named.md", "shell.md"}
-    assert not os.listdir(activity.activity_folder(history.home))
+    assert not os.listdir(running.running_folder(history.home))
 
 
 def test_a_turn_that_died_is_put_on_record_by_the_next_command(history, vault):

@@ -42,6 +42,8 @@ def command(sources: tuple[str, ...], again: bool, vault: Path, as_json: bool) -
         elif count or job.detail:
             print_progress(f"{count}{job.source} {job.detail}".rstrip())
 
+    # httpx imports its own command line, and Rich with it, unless that seems to be missing.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     home = find_home(vault)
     jobs = [Job(source) for source in sources]
     try:
