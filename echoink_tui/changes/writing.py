@@ -94,7 +94,9 @@ def write_files(
         planned = _plan(root, writes)
         journal = Journal.begin(home, root, [step for step, _new in planned], receipt)
         try:
-            staged = [(f"{root}/{step.scratch}", new) for step, new in planned if new and step.scratch]
+            staged = [
+                (f"{root}/{step.scratch}", new) for step, new in planned if new and step.scratch
+            ]
             for scratch, new in staged:
                 _stage(scratch, new)
             flush(scratch for scratch, new in staged if not stat.S_ISLNK(new.mode))

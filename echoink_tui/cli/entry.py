@@ -1,5 +1,6 @@
 """Where the process starts. For the app, something to type into is up before any import."""
 
+import atexit
 import gc
 import os
 import sys
@@ -30,6 +31,10 @@ def main() -> None:
         gc.disable()
         # A thread that wants the interpreter waits this long, and so does a key's echo.
         sys.setswitchinterval(0.001)
+    else:
+        # Most of a subcommand's objects are modules, which last until it ends.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     try:
         if early:
             early.open()
