@@ -125,7 +125,7 @@ async def _while_loading_the_reader(downloading: Awaitable["Download"]) -> "Down
     warnings.filterwarnings("ignore", "SOCKS support")  # of a downloader that we don't use
     try:
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(run_sync, import_module, "echoink_tui.capture.page")
+            tasks.start_soon(lambda: run_sync(import_module, "echoink_tui.capture.page"))
             return await downloading
     except ExceptionGroup as group:
         error = first_error(group)
