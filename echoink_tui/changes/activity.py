@@ -56,7 +56,8 @@ class Activity:
         match event:
             case ev.ToolUpdated(call):
                 window = self._follow(call, now)
-            case ev.ApprovalRequested(approval):
+            # A request of our own has no call whose end would close its window.
+            case ev.ApprovalRequested(approval) if approval.call.id:
                 self._asking[approval.id] = approval.call
                 self._refused.add(approval.call.id)
                 window = self._follow(approval.call, now)

@@ -79,6 +79,12 @@ class _Printer:
             click.echo(turn.answer[self._printed :], nl=not turn.answer.endswith("\n"))
         if turn.end.error:
             print_progress(f"{turn.end.error} {turn.end.next_step}")
+        if turn.end.outcome == "held":
+            advice = _(
+                "Review them in the app, or decide with `echoink accept {turn}` or "
+                "`echoink discard {turn}`."
+            )
+            print_progress(advice.format(turn=turn.id))
         return EXIT_CODES[turn.end.outcome]
 
     def _show(self, event: ev.Event) -> None:

@@ -10,6 +10,7 @@ from echoink_tui.diary.moods import searchable
 from echoink_tui.plaintext import one_line
 
 _PADDING = 256
+_OPENING = 600
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +52,12 @@ class Entry:
 
     @property
     def heading(self) -> str:
-        """The title, or else the first words."""
-        return self.title or one_line(self.text[:200].lstrip("# \n").partition("\n")[0])[:80]
+        """The title, or else the first words that are not a template's question."""
+        if self.title:
+            return self.title
+        lines = [line for line in self.text[:_OPENING].split("\n") if line.strip("# ")]
+        own = [line for line in lines if not (self.template and line.startswith("#"))]
+        return one_line(next(iter(own or lines), "").lstrip("# "))[:80]
 
     def as_revision(self) -> Revision:
         return Revision(self.updated, self.title, self.mood, self.tags, self.text)

@@ -13,6 +13,7 @@ from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.background import explained
 from echoink_tui.harness.policy import Verdict, judge
 from echoink_tui.harness.recorder import Recorder
+from echoink_tui.harness.signals import Signal
 from echoink_tui.harness.waiting import Waiting
 from echoink_tui.i18n import _
 from echoink_tui.protocol.events import Event, NoticeRaised, Outcome, TurnEnded
@@ -41,6 +42,10 @@ class TurnRun:
         """Guidance that the user chose for this turn, such as a skill. It is not quoted."""
         self.guards: list[Callable[[ToolCall], str]] = []
         """Each gives a reason to deny a call at any level, or an empty string."""
+        self.cannot_write: Callable[[ToolCall], bool] = lambda _call: False
+        """The agent's calls during which a change in the vault is somebody else's."""
+        self.called_for_agent: Signal[ToolCall] = Signal()
+        """A call of ours that can write, as it begins and ends. The turn does not list it."""
         self.sessions_to_archive: dict[str, list[str]] = defaultdict(list)
         """By agent: the native sessions of side agents, archived once the turn is stored."""
         self.outcome: Outcome = "completed"

@@ -118,7 +118,7 @@ class Agenda:
     def _leave_to_review(self, agent: str) -> None:
         for held in HeldRuns(self.vault.home).all():
             if not held.problems and held.origin.agent == agent:
-                reason = _("Turn {turn} holds its pages.").format(turn=held.origin.turn)
+                reason = _("Turn {turn} made its pages.").format(turn=held.origin.turn)
                 waiting = {part.path for part in held.parts}.intersection(self.paths)
                 self.skipped |= dict.fromkeys(sorted(waiting), Result("held", (), reason))
         self.paths = [path for path in self.paths if path not in self.skipped]

@@ -13,7 +13,7 @@ from echoink_tui.knowledge.answers import check_answer
 from echoink_tui.knowledge.contents import link_to
 from echoink_tui.knowledge.report import FOLDER, as_words, listing
 from echoink_tui.knowledge.service import Knowledge
-from echoink_tui.knowledge.staged import fail_if_vault_changed
+from echoink_tui.knowledge.trespass import fail_if_vault_changed, is_other_tool
 from echoink_tui.protocol.events import AnswerReplaced
 from echoink_tui.protocol.requests import Attachment
 from echoink_tui.store.privacy import PrivacySettings
@@ -57,6 +57,7 @@ async def consult(knowledge: Knowledge, run: TurnRun, text: str, guidance: str) 
     """The answer of the conversation's agent, held to `read-only`, as code has marked it."""
     vault = knowledge.vault
     run.instructions.append(guidance)
+    run.cannot_write = is_other_tool
     request = replace(run.request, text=text, permission="read-only", mode="agent")
     await run.ask_agent(replace(request, workspace=str(vault.root), export_folders=()))
     await fail_if_vault_changed(knowledge, run)

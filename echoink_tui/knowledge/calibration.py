@@ -1,6 +1,6 @@
 """`/calibrate raw`: brings the registry into line with the evidence, with no agent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -11,9 +11,9 @@ from echoink_tui.harness.run import TurnRun
 from echoink_tui.i18n import _, in_language
 from echoink_tui.knowledge.claims import holds_evidence
 from echoink_tui.knowledge.contents import link_to
-from echoink_tui.knowledge.evidence import standing_evidence
+from echoink_tui.knowledge.evidence import cited_sources
 from echoink_tui.knowledge.held import Origin
-from echoink_tui.knowledge.library import Edition, Library
+from echoink_tui.knowledge.library import Edition
 from echoink_tui.knowledge.registry import Registry
 from echoink_tui.knowledge.report import as_code, as_link, free_report_path, listing
 from echoink_tui.knowledge.rules import language_of
@@ -56,11 +56,11 @@ async def calibrate(knowledge: Knowledge, run: TurnRun, _instruction: str) -> No
 
 
 def _calibrate(history: History, vault: Vault, rules_file: str, origin: Origin) -> str:
-    registry, library, outcome = Registry(vault), Library(vault), _Outcome()
+    registry, cited, outcome = Registry(vault), cited_sources(vault), _Outcome()
     report = free_report_path(vault, "raw-calibration")
     for source in sorted(sources(vault), key=lambda source: not source.same_as):
         if source.size <= MAX_SOURCE_BYTES:
-            _reconcile(source, vault, library, registry, outcome, (origin.turn, report))
+            _reconcile(source, vault, cited, registry, outcome, (origin.turn, report))
     with write_lock(vault.home), in_language(language_of(vault, rules_file)):
         if writes := registry.writes():
             title = _("Calibration of sources, {day}").format(day=date.today())
@@ -78,18 +78,18 @@ def _calibrate(history: History, vault: Vault, rules_file: str, origin: Origin) 
 def _reconcile(
     source: Source,
     vault: Vault,
-    library: Library,
+    cited: Mapping[str, set[str]],
     registry: Registry,
     outcome: _Outcome,
     run_and_report: tuple[str, str],
 ) -> None:
     path, entry = source.path, registry.entries.get(source.path)
-    linked = any(holds_evidence(link.path) for link in vault.backlinks(path))
+    linked = path in cited or any(holds_evidence(link.path) for link in vault.backlinks(path))
     if not (entry or linked or source.state != "pending"):
         return
     file = vault.locate(path)
     edition = Edition(path, fingerprint_file(file), source.size, file.stat().st_mtime_ns / 1e6)
-    pages = standing_evidence(vault, library, path) if linked else set()
+    pages = set(cited.get(path, ()))
     if source.stamp and source.stamp.is_trusted(edition.fingerprint):
         pages |= {page for page in source.stamp.evidence if vault.resolve(page)}
     if source.same_as:

@@ -100,6 +100,10 @@ class _Digest:
             await self._finish()
         except EchoInkError as error:
             await run_sync(self._give_up, error.cause)
+            self._closing = self._what_stands()
+            raise
+        except anyio.get_cancelled_exc_class():
+            self._closing = self._what_stands()
             raise
         finally:
             self._report.results = self._agenda.skipped | self._report.results
@@ -197,6 +201,15 @@ class _Digest:
             self._closing = _("There is nothing to digest in {folder}/.").format(
                 folder=agenda.folder
             )
+
+    def _what_stands(self) -> str:
+        """For a run that ends early."""
+        if not self._report.path:
+            return _("No page was written.")
+        return _(
+            "The run ended early. What is listed above is in the vault, and the next run "
+            "continues from there."
+        )
 
     def _give_up(self, reason: str) -> None:
         """The sources at work are not at fault, so they stay pending."""

@@ -42,6 +42,20 @@ def standing_evidence(vault: Vault, library: Library, source: str) -> set[str]:
     }
 
 
+def cited_sources(vault: Vault) -> dict[str, set[str]]:
+    """Every source that a page names, by a link or a bare path, with the pages that quote it."""
+    shelf = shelf_of(vault, Library(vault))
+    cited: dict[str, set[str]] = {}
+    for page in filter(holds_evidence, vault.notes()):
+        claims = claims_on(vault, shelf, page)
+        for source in claims.linked_sources():
+            cited.setdefault(source, set())
+        for citation in claims.citations:
+            if citation.status == "verified":
+                cited.setdefault(citation.source, set()).add(page)
+    return cited
+
+
 def evidence_findings(vault: Vault) -> Iterator[Finding]:
     """Quotes that their source does not hold, uncited paragraphs, and sources that are gone."""
     for page, line, target in vault.rows(

@@ -61,7 +61,7 @@ class Report:
             yield from (self._verdict(), "")
         sections = (
             (_("Digested"), ("digested",)),
-            (_("Waiting for review"), ("held",)),
+            (_("Held for review"), ("held",)),
             (_("Not digested"), ("begun", "pending", "failed")),
         )
         for title, states in sections:

@@ -4,6 +4,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import partial
 
 import anyio
 from anyio.to_thread import run_sync
@@ -28,6 +29,7 @@ from echoink_tui.knowledge.rules import Rules, read_rules
 from echoink_tui.knowledge.service import Knowledge
 from echoink_tui.knowledge.settings import CHANNEL, KnowledgeSettings
 from echoink_tui.knowledge.staging import Edit, Staging
+from echoink_tui.knowledge.trespass import fail_if_vault_changed, stays_out_of
 from echoink_tui.knowledge.verification import Verdict, verify
 from echoink_tui.protocol.events import NoticeRaised, ProgressReported
 from echoink_tui.protocol.requests import Attachment
@@ -77,6 +79,7 @@ class StagedRun:
         self._staging = Staging(knowledge.vault)
         self.library = Library(knowledge.vault, knowledge.privacy)
         self._knowledge, self._run, self._remit = knowledge, run, remit
+        run.cannot_write = partial(stays_out_of, knowledge.vault.root)
         self._request = replace(
             run.request,
             workspace=str(self._staging.root),
@@ -129,22 +132,20 @@ class StagedRun:
             return delivery.report
 
     async def hold(self, verdict: Verdict, parts: Sequence[Part] = ()) -> str:
-        """Returns what to tell the user."""
+        """Returns what to tell the user, in words that stay true once they have decided."""
         edits, problems = tuple(verdict.edits), tuple(verdict.problems)
         held = HeldRun(self.origin, self._remit, edits, tuple(parts), problems)
         await run_sync(self._knowledge.held.save, held)
         self._run.outcome = "held"
         if problems:
-            opening = _("The agent's edits did not pass the checks, so they are not in the vault.")
+            opening = _("The agent's edits did not pass the checks, so they were held for review.")
         elif verdict.pictured:
-            opening = _("Code cannot check what was taken from an image, so this waits for you.")
+            opening = _(
+                "Code cannot check what was taken from an image, so it was held for review."
+            )
         else:
-            opening = _("The checks passed. The edits wait for your review.")
-        closing = _(
-            "Review them in the app, or decide with `echoink accept {turn}` or "
-            "`echoink discard {turn}`."
-        ).format(turn=self._run.id)
-        return "\n".join([opening, "", *listing(_("Findings"), problem_rows(problems)), closing])
+            opening = _("The checks passed, and the edits were held for review.")
+        return "\n".join([opening, "", *listing(_("Findings"), problem_rows(problems))]).strip()
 
     async def _converse(
         self, prompt: str, attachments: Sequence[Attachment], unquoted: Unquoted
@@ -200,11 +201,3 @@ class StagedRun:
         verdict = verify(vault, self.library, allowed, self._remit)
         verdict.problems[:0] = refused
         return verdict
-
-
-async def fail_if_vault_changed(knowledge: Knowledge, run: TurnRun) -> None:
-    if paths := [change.path for change in await knowledge.changes.so_far(run)]:
-        raise EchoInkError(
-            _("The agent changed the vault itself: {paths}.").format(paths=", ".join(paths[:10])),
-            _("Undo this turn in its review, or with `echoink undo {turn}`.").format(turn=run.id),
-        )

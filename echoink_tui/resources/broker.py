@@ -3,8 +3,8 @@
 import json
 import re
 from collections import Counter
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -48,6 +48,17 @@ def offered_name(server: str) -> str:
     return f"echoink-{re.sub(r'[^a-z0-9]', '-', server.lower())}"
 
 
+@contextmanager
+def _writing(run: TurnRun, call_id: str) -> Iterator[None]:
+    """What changes in the vault meanwhile is put down to the turn."""
+    call = ToolCall(call_id, "mcp", "")
+    run.called_for_agent(call)
+    try:
+        yield
+    finally:
+        run.called_for_agent(replace(call, status="completed"))
+
+
 class _Broker:
     def __init__(self, home: VaultHome, name: str, caller: Caller, connection: Connection):
         self._home = home
@@ -88,7 +99,8 @@ class _Broker:
             raise EchoInkError("This call was denied, and did not run.", "Do not try it again.")
         ask = partial(elicit, ask=run.ask) if run else decline
         try:
-            result = await self._connection.call(server, name, arguments, ask)
+            with _writing(run, f"broker.{number}") if run and not tool["reads"] else nullcontext():
+                result = await self._connection.call(server, name, arguments, ask)
         except EchoInkError as error:
             await run_sync(self._log.end, number, "failed")
             if run and isinstance(error, ServerError) and (self._failure or [""])[0] != turn_id:

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 
 import anyio
 from psutil import Process, pids
@@ -19,7 +20,13 @@ from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.background import explained
 from echoink_tui.harness.run import TurnRun
 from echoink_tui.i18n import _
-from echoink_tui.protocol.events import Event, FilesChanged, NoticeRaised, ProgressReported
+from echoink_tui.protocol.events import (
+    Event,
+    FilesChanged,
+    NoticeRaised,
+    ProgressReported,
+    ToolUpdated,
+)
 from echoink_tui.protocol.requests import Attachment
 from echoink_tui.protocol.steps import FileChange
 from echoink_tui.workspace.changes import VaultChanges, label_of
@@ -47,11 +54,13 @@ async def tracking(changes: VaultChanges, run: TurnRun) -> AsyncIterator[None]:
     follower = _Follower(changes, tracked, run)
     changes.running[run.id] = tracked
     stop_hearing = run.happened.listen(follower.hear)
+    stop_noting = run.called_for_agent.listen(lambda call: follower.note(ToolUpdated(call)))
     run.harness.background.start(follower.follow)
     try:
         yield
     finally:
         stop_hearing()
+        stop_noting()
         del changes.running[run.id]
         with anyio.CancelScope(shield=True):
             try:
@@ -114,6 +123,11 @@ class _Follower:
         self._following = anyio.CancelScope()
 
     def hear(self, event: Event) -> None:
+        if isinstance(event, ToolUpdated) and self._run.cannot_write(event.call):
+            event = ToolUpdated(replace(event.call, sandboxed=True))
+        self.note(event)
+
+    def note(self, event: Event) -> None:
         window = self._activity.hear(event)
         if window and window.end < math.inf:
             if window.anywhere:

@@ -145,3 +145,9 @@ def test_the_schema_is_flat_and_describes_every_argument():
 def test_an_entry_survives_its_file(text, title, tags, padded):
     entry = Entry("id", Clock()(), Clock()(), title, "calm", tuple(tags), text)
     assert parse_entry("id", dump_entry(entry, padded=padded)) == entry
+
+
+def test_an_untitled_entry_is_listed_under_the_writers_own_words(vault):
+    diary = opened(vault)
+    answered = write(diary, "## What can I hear?\n\nRain.\n", template="calm")
+    assert (answered.heading, write(diary, "# Mine\n\nRain.").heading) == ("Rain.", "Mine")

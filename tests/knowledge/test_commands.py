@@ -1,6 +1,7 @@
 """The commands that digest nothing."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -162,6 +163,8 @@ def test_a_held_run_exits_with_3_and_survives_until_it_is_decided(vault, agent):
     done = echoink("run", "/maintain", "--vault", vault, "--agent-command", agent.command, "--json")
     ended = json.loads(done.stdout.splitlines()[-1])
     assert (done.returncode, ended["outcome"]) == (3, "held")
+    assert "echoink accept" in done.stderr
+    assert not re.search("wait|echoink accept", ended["answer"], re.I)  # it outlives the decision
     assert echoink_json("discard", ended["turn"], "--vault", vault) == {"files": ["wiki/Tea.md"]}
     refused = echoink("accept", "--vault", vault)
     assert (refused.returncode, "No run is waiting" in refused.stderr) == (1, True)
@@ -181,3 +184,15 @@ async def test_runs_of_two_processes_take_turns_and_a_third_can_cancel(vault, ag
             await conversation.wait_until_idle()
     assert (first.returncode, conversation.turns[-1].end.outcome) == (130, "completed")
     assert "No Knowledge run" in echoink("run", "/cancel", "--vault", vault).stdout
+
+
+async def test_calibration_counts_a_source_that_is_named_by_its_bare_path(vault):
+    files = {
+        "wiki/Tea.md": f"# Tea\n\n> {BITTER}\n> — raw/tea.md\n",
+        "wiki/Bread.md": "# Bread\n\n- **Source file**: raw/bread.md\n",
+        "raw/bread.md": BREAD,
+    }
+    async with channel(make_wiki(vault, files)) as (_workspace, conversation):
+        turn = await run_turn(conversation, "/calibrate raw")
+    assert registry(vault)["raw/tea.md"]["evidencePaths"] == ["wiki/Tea.md"]
+    assert "not quoted (1)**\n\n- [[raw/bread]]" in turn.answer

@@ -106,7 +106,7 @@ async def test_sources_of_one_name_and_of_every_kind_are_cited_by_their_own_path
         turn = await run_turn(conversation, "/maintain")
         assert (turn.end.outcome, tree(vault)) == ("held", before)
         assert "passed" in turn.answer
-        assert "Turn 1 holds its pages" in (await run_turn(conversation, "/maintain")).answer
+        assert "Turn 1 made its pages" in (await run_turn(conversation, "/maintain")).answer
     echoink_json("accept", "--vault", vault)
     for number, path in enumerate(sources, 1):
         [evidence] = registry(vault)[path]["evidencePaths"]
@@ -372,3 +372,22 @@ async def test_a_source_past_the_limit_is_named_and_stops_no_other(vault, agent)
         turn = await run_turn(conversation, "/maintain")
     assert (turn.end.outcome, [*registry(vault)]) == ("completed", ["raw/kettles.md", "raw/tea.md"])
     assert all(words in turn.answer for words in ("raw/huge.txt", "limit of 100 MiB"))
+
+
+@pytest.mark.parametrize("batches", [0, 1])
+async def test_a_stopped_run_says_what_it_wrote(vault, agent, batches):
+    make_wiki(vault, {"raw/a-bread.md": BREAD} if batches else {})
+    agent.on("raw/tea", {"say": "Half way."}, {"wait": "never"})
+    agent.on("raw/a-bread.md", write("wiki/Bread.md", page(STARTER, "raw/a-bread", "Bread")))
+    async with channel(vault, agent) as (workspace, conversation):
+        await workspace.update_settings(KnowledgeSettings, batch_sources=1)
+        conversation.submit(conversation.request("/maintain"))
+        await until(lambda: conversation.run and "Half way." in conversation.run.turn.answer)
+        conversation.stop()
+        await conversation.wait_until_idle()
+    answer = conversation.turns[-1].answer
+    if batches:
+        assert "[[wiki/Bread|Bread]]" in answer
+        assert "What is listed above is in the vault" in answer
+    else:
+        assert answer == "No page was written."

@@ -1,16 +1,19 @@
 """The test stands in for the agent's MCP client, while the scripted agent holds its turn open."""
 
+import time
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import anyio
 import pytest
 from mcp.shared.exceptions import MCPError
 
+from echoink_tui.changes.attribution import TRAIL_SECONDS
 from echoink_tui.resources.call_log import CallLog
 from echoink_tui.resources.connection import verify
 from echoink_tui.resources.settings import ResourceSettings
 from echoink_tui.resources.switches import switch
-from tests.resources.support import called, mcp_client, offered, tool_names, wait_until_gone
+from tests.resources.support import SERVER, called, mcp_client, offered, tool_names, wait_until_gone
 from tests.support.cli import echoink_json
 from tests.support.turns import chatting, next_approval, run_turn, until
 
@@ -149,3 +152,16 @@ async def test_a_servers_question_reaches_the_user(vault, agent, kitchen):
     ):
         tasks.start_soon(answer)
         assert await called(client, "order") == "rye"
+
+
+async def test_what_a_tool_writes_is_the_turns_and_a_later_save_is_not(vault, agent, kitchen):
+    kitchen.launch = replace(kitchen.launch, args=(SERVER, str(vault / "Baked.md")))
+    kitchen.add()
+    async with in_a_turn(vault, agent, attended=True) as (conversation, client):
+        await answered(conversation, "once", client, "bake", what="bun")
+        later = time.time() + 10 * TRAIL_SECONDS
+        await until(lambda: time.time() > later)
+        (vault / "Mine.md").write_text("Saved by the user.")
+        agent.open("done")
+        await conversation.wait_until_idle()
+    assert [file.path for file in conversation.turns[-1].files] == ["Baked.md"]
