@@ -5,7 +5,7 @@ import random
 import statistics
 import time
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import anyio
 
@@ -57,6 +57,13 @@ def fill(store, vault, conversations, turns=TURNS):
             store.end_turn(turn, events)
 
 
+def sweep_steps(store):
+    marks = [time.perf_counter()]
+    while store.sweep_index():
+        marks.append(time.perf_counter())
+    return [1000 * (end - start) for start, end in pairwise([*marks, time.perf_counter()])]
+
+
 async def until_listed(app, keys):
     """From the keys until the new list has been drawn."""
     before, start = getattr(app.screen, "shown", None), time.perf_counter()
@@ -102,6 +109,9 @@ def main():
         reading, one = milliseconds(file.read_bytes), milliseconds(store.delete, "0")
         print(f"| delete one | {one:.0f} ms | |")
         against_reading("history: delete one", one / 1000, reading / 1000, "the conversations")
+        steps = sweep_steps(store)
+        print(f"| then, in the background: sweeping the index | {sum(steps):.0f} ms | |")
+        print(f"| its longest step | {max(steps):.0f} ms | |")
         tenth = map(str, range(1, count // 10 + 1))
         print(f"| delete {count // 10:,} | {milliseconds(store.delete, *tenth):.0f} ms | |")
         store.close()

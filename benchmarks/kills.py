@@ -1,5 +1,7 @@
 """`kill -9` for the real app, at seeded random moments of chat, undo, digests, saves and the diary.
 
+Most are aimed at a random step of a write, and the rest at any moment.
+
 After each kill and the next start: every file is its old or its new version, no temporary file is
 left, the databases are sound, nothing that the screen acknowledged is lost, and no agent runs.
 """
@@ -20,11 +22,10 @@ def attempt(kind: str, seed: int) -> str:
     with scratch_home() as folder:
         (folder / "vault").mkdir()
         try:
-            was_writing = kill_once(kind, seed, folder / "vault", ScriptedAgent(folder))
+            return kill_once(kind, seed, folder / "vault", ScriptedAgent(folder)) or "between"
         except Exception:
             print(f"--only {kind} --seed {seed}\n{traceback.format_exc()}", file=sys.stderr)
             return "failed"
-    return "writing" if was_writing else "between"
 
 
 def main() -> None:
@@ -39,10 +40,10 @@ def main() -> None:
     with ProcessPoolExecutor(options.jobs) as pool:
         seeds = range(options.seed, options.seed + options.kills)
         results = Counter(zip(kinds, pool.map(attempt, kinds, seeds), strict=True))
-    print("| Killed during | Kills | In the middle of a write into the vault | Failed |")
-    print("|---|--:|--:|--:|")
+    print("| Killed during | Kills | Inside a vault write | Inside a transaction | Failed |")
+    print("|---|--:|--:|--:|--:|")
     for kind in chosen:
-        counts = kinds.count(kind), results[kind, "writing"], results[kind, "failed"]
+        counts = kinds.count(kind), *(results[kind, it] for it in ("vault", "database", "failed"))
         print(f"| {kind} |", *(f"{count} |" for count in counts))
     if any(outcome == "failed" for _kind, outcome in results):
         sys.exit("Some kills did damage.")

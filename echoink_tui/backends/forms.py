@@ -11,6 +11,8 @@ from echoink_tui.protocol.steps import Answers, Field, Question
 
 async def elicit(params: Json, ask: Callable[[Question], Awaitable[Answers | None]]) -> Json:
     """The reply to a request with a `message`, and a `url` or a `requestedSchema`."""
+    if params.get("mode", "form") not in ("form", "url"):
+        return {"action": "decline"}
     schema = params.get("requestedSchema") or {}
     properties: dict[str, Json] = schema.get("properties") or {}
     required = schema.get("required") or ()
@@ -21,7 +23,8 @@ async def elicit(params: Json, ask: Callable[[Question], Awaitable[Answers | Non
         return {"action": "decline"}
     if question.url:
         return {"action": "accept"}
-    content = {
+    defaults = {n: s["default"] for n, s in properties.items() if s.get("default") is not None}
+    content = defaults | {
         name: _value(shape, answers[name])
         for name, shape in properties.items()
         if answers.get(name)
@@ -31,8 +34,10 @@ async def elicit(params: Json, ask: Callable[[Question], Awaitable[Answers | Non
 
 def _field(name: str, shape: Json, required: bool) -> Field:
     label = ": ".join(str(part) for part in (shape.get("title"), shape.get("description")) if part)
-    multiple = shape.get("type") == "array"
-    return Field(name, label or name, tuple(_choices(shape)), multiple, required=required)
+    label, choices, default = label or name, _choices(shape), shape.get("default")
+    if default is not None and not choices:
+        label, required = f"{label} [{default}]", False
+    return Field(name, label, tuple(choices), shape.get("type") == "array", required=required)
 
 
 def _choices(shape: Json) -> dict[str, Any]:

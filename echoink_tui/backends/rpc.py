@@ -19,10 +19,10 @@ from echoink_tui.backends.profile import Profile
 from echoink_tui.backends.session import AgentError
 from echoink_tui.protocol.json_object import Json
 
-MALFORMED = (KeyError, IndexError, TypeError, ValueError, AttributeError)
+MALFORMED = (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError)
 """What reading a message of the wrong shape raises."""
 
-_UNKNOWN_METHOD, _BAD_PARAMETERS = -32601, -32602
+_UNKNOWN_METHOD, _BAD_PARAMETERS, _CANCELLED = -32601, -32602, -32800
 _STDERR_BYTES = 4_000
 _CHECK_SECONDS = 0.5
 _CLOSED = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
@@ -111,10 +111,13 @@ class Peer:
         if self._failure and not happened():
             raise self._failure
 
-    def withdraw(self, request_id: int | str) -> None:
-        """The agent no longer wants an answer to this request."""
-        if answering := self._answering.get(request_id):
+    def withdraw(self, request_id: int | str, *, answer: bool = False) -> None:
+        """The agent has taken its request back. ACP still wants an `answer`; Codex does not."""
+        if answering := self._answering.pop(request_id, None):
             answering.cancel()
+            if answer:
+                error = {"code": _CANCELLED, "message": "Request cancelled"}
+                self._send({"id": request_id, "error": error})
 
     def close(self) -> None:
         self._outbox.close()
@@ -191,7 +194,8 @@ class Peer:
                         reply = {"result": await self.requests[method](params or {})}
                 except MALFORMED:
                     reply = {"error": {"code": _BAD_PARAMETERS, "message": "Invalid params"}}
-                self._send({"id": request_id, **reply})
+                if not scope.cancel_called:
+                    self._send({"id": request_id, **reply})
         finally:
             self._answering.pop(request_id, None)
             self._heard_at = time.monotonic()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from echoink_tui.errors import EchoInkError
-from echoink_tui.protocol.events import Event
+from echoink_tui.protocol.events import Event, Outcome
 from echoink_tui.protocol.offers import AgentOffer
 from echoink_tui.protocol.requests import Attachment, Mode, Permission
 from echoink_tui.protocol.steps import Answers, Approval, Decision, Question
@@ -61,6 +61,8 @@ class SessionSpec:
     """Ask the agent to keep no record, where it can."""
     confidential: bool = False
     """Whatever it records all the same goes to a folder that is removed when its process ends."""
+    reads_past_turns: bool = field(default=False, compare=False)
+    """Fill `Session.past_turns` on resuming. It is no reason to replace a process."""
 
 
 def toolless_spec(agent: str) -> SessionSpec:
@@ -90,6 +92,18 @@ class NativeSummary:
     updated_at: float
 
 
+@dataclass
+class PastTurn:
+    """A turn as the agent's own store tells it. A time of zero is unknown."""
+
+    text: str = ""
+    events: list[Event] = field(default_factory=list)
+    outcome: Outcome = "completed"
+    error: str = ""
+    started_at: float = 0
+    ended_at: float = 0
+
+
 class Host(Protocol):
     """The harness, as a backend sees it."""
 
@@ -114,6 +128,10 @@ class Session(Protocol):
     @property
     def resumed(self) -> bool:
         """Whether the agent really has the history of the session that it was asked to resume."""
+
+    @property
+    def past_turns(self) -> Sequence[PastTurn]:
+        """Oldest first, if the spec asked for them and the agent can tell."""
 
     @property
     def usable(self) -> bool:

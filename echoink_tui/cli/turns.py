@@ -98,6 +98,9 @@ class _Printer:
                 answer = run.turn.answer
                 click.echo(answer[self._printed :], nl=False)
                 self._printed = len(answer)
+            case ev.AnswerReplaced() if self._printed:
+                click.echo("\n")
+                self._printed = 0
             case ev.ToolUpdated(call) if call.status != "running" and not self._as_json:
                 if call.id not in self._calls:
                     self._calls.add(call.id)

@@ -1,9 +1,11 @@
 """Keeps a conversation's agent in step with the record, of which its own session is a cache."""
 
 import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from echoink_tui.backends.session import AgentError, Prompt, Session, SessionSpec
+from echoink_tui.backends.session import AgentError, PastTurn, Prompt, Session, SessionSpec
 from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.commands import split_command
 from echoink_tui.harness.prompts import (
@@ -89,6 +91,16 @@ class ConversationAgent:
     async def connect(self, request: TurnRequest) -> Session:
         known = await self._known(request)
         return await self.link.connect(await self._spec(request), known.id if known else None)
+
+    async def take_up(self, session_id: str) -> Sequence[PastTurn]:
+        """Resume a session from the agent's own program. Returns the turns that it has had."""
+        spec = replace(await self._spec(self._conversation.setup), reads_past_turns=True)
+        session = await self.link.connect(spec, session_id)
+        if not session.resumed:
+            raise EchoInkError(
+                _("The agent could not resume that session."), _("Open it in the agent itself.")
+            )
+        return session.past_turns
 
     async def session(self) -> Session:
         """For a question beside the turns, which must not disturb one that runs."""

@@ -2,20 +2,22 @@
 
 import os
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import anyio
 
-from echoink_tui.backends.session import NativeSummary
+from echoink_tui.backends.session import NativeSummary, PastTurn
 from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.claims import claim, close_interrupted
 from echoink_tui.harness.conversation import Conversation, first_words
 from echoink_tui.harness.harness import Harness
+from echoink_tui.harness.recorder import cleaned
 from echoink_tui.i18n import _
-from echoink_tui.protocol.events import FilesChanged
+from echoink_tui.protocol.compaction import compacted
+from echoink_tui.protocol.events import Event, FilesChanged, TurnEnded, TurnStarted
 from echoink_tui.protocol.requests import TurnRequest
 from echoink_tui.protocol.turn import replay
 from echoink_tui.store.conversations import (
@@ -39,6 +41,7 @@ class Conversations:
         self._store = harness.store
         self._call = harness.background.call
         self._opening = anyio.Lock()
+        self._sweeping = anyio.Lock()
 
     def default_setup(self, agent: str = "") -> TurnRequest:
         harness, settings = self._harness, self._harness.chat_settings
@@ -91,17 +94,14 @@ class Conversations:
         fork = self.new(source.request(""), saved=source.is_saved)
         fork.amend(title=_("{title} (fork)").format(title=source.title))
 
-        def copy_turns() -> None:
+        def ended_turns() -> Iterator[list[Event]]:
             for turn_id in source.store.turn_ids(source.id):
                 # The changes stay the original's to review and undo.
                 events = [e for e in source.store.events(turn_id) if type(e) is not FilesChanged]
                 if int(turn_id) <= int(through_turn) and replay(turn_id, events).end:
-                    turn = replay(self._store.next_turn_id(), events)
-                    fork.store.begin_turn(fork.id, turn, [])
-                    fork.store.end_turn(turn, events)
+                    yield events
 
-        await self._call(copy_turns)
-        await fork.load_latest()
+        await self._fill(fork, ended_turns())
         return fork
 
     async def close(self, conversation: Conversation) -> None:
@@ -131,7 +131,6 @@ class Conversations:
             await self._call(self._store.save, replace(record, **changes))
 
     async def delete(self, *conversation_ids: str) -> None:
-        """Many at once cost little more than one, since the index is rewritten only once."""
         images: set[str] = set()
         for conversation_id in conversation_ids:
             if conversation := self.live.get(conversation_id):
@@ -142,6 +141,13 @@ class Conversations:
                 await hook(conversation_id, turn_ids)
         await self._call(self._store.delete, *conversation_ids)
         await self.drop_images(images)
+        self._harness.background.start(self.sweep_index)
+
+    async def sweep_index(self) -> None:
+        """Clear deleted words from the index, in steps that let other disk work pass."""
+        async with self._sweeping:
+            while await self._call(self._store.sweep_index):
+                pass
 
     async def drop_images(self, names: set[str]) -> None:
         """Delete those of our copies that no conversation holds."""
@@ -166,17 +172,26 @@ class Conversations:
         """A new conversation that goes on in a session from the agent's own program."""
         conversation = self.new(setup)
         conversation.amend(title=first_words(native.title))
-        known = NativeSession(native.id, setup.workspace, 0)
-        await self._call(conversation.store.save_session, conversation.id, setup.agent, known)
         try:
-            if not (await conversation.agent.session()).resumed:
-                raise EchoInkError(
-                    _("The agent could not resume that session."), _("Open it in the agent itself.")
-                )
+            past = await conversation.agent.take_up(native.id)
         except EchoInkError:
             await self.delete(conversation.id)
             raise
+        undated = native.updated_at or time.time()
+        await self._fill(conversation, (_events_of(turn, setup, undated) for turn in past))
+        seen = int(conversation.turns[-1].id) if conversation.turns else 0
+        known = NativeSession(native.id, setup.workspace, seen)
+        await self._call(conversation.store.save_session, conversation.id, setup.agent, known)
         return conversation
+
+    async def _fill(self, conversation: Conversation, turns: Iterable[list[Event]]) -> None:
+        def store_all() -> None:
+            for events in turns:
+                turn = replay(self._store.next_turn_id(), events)
+                conversation.store.add_past_turn(conversation.id, turn, events, time.time())
+
+        await self._call(store_all)
+        await conversation.load_latest()
 
     def _hold(
         self, store: ConversationStore, record: ConversationRecord, queued: list[Queued]
@@ -203,3 +218,13 @@ class Conversations:
             if folder.is_relative_to(former) and not folder.is_relative_to(home.root):
                 return replace(request, workspace=str(home.root / folder.relative_to(former)))
         return request
+
+
+def _events_of(past: PastTurn, setup: TurnRequest, undated: float) -> list[Event]:
+    started = past.started_at or undated
+    events = [
+        TurnStarted(replace(setup, text=past.text), started),
+        *past.events,
+        TurnEnded(past.outcome, past.ended_at or started, past.error),
+    ]
+    return [cleaned(event) for event in compacted(events)]

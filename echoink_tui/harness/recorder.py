@@ -48,7 +48,7 @@ class Recorder:
             self._chunks.append(event.text)
         else:
             self.flush()
-            self._apply(_cleaned(event))
+            self._apply(cleaned(event))
         self._showing.want()
 
     def flush(self) -> None:
@@ -69,7 +69,7 @@ class Recorder:
         for kind, stream in self._streams.items():
             if held := stream.finish():
                 self._apply(kind(held))
-        self._apply(_cleaned(ended))
+        self._apply(cleaned(ended))
         self.advanced()
         events = self._saved + self._unsaved
         await self._background.call(lambda: self._store.end_turn(self.turn, compacted(events)))
@@ -91,7 +91,7 @@ class Recorder:
         self._background.later(self._store.append_events, self.turn.id, batch)
 
 
-def _cleaned(value: T) -> T:
+def cleaned(value: T) -> T:
     """A copy with every string made `plain`, or the value itself where all of them are."""
     result: Any = value
     if not value:
@@ -99,9 +99,9 @@ def _cleaned(value: T) -> T:
     if isinstance(value, str):
         result = plain(value)
     elif isinstance(value, tuple):
-        result = tuple(map(_cleaned, value))
+        result = tuple(map(cleaned, value))
     elif is_dataclass(value) and not isinstance(value, type):
         old = {field.name: getattr(value, field.name) for field in fields(value)}
-        new = {name: _cleaned(item) for name, item in old.items()}
+        new = {name: cleaned(item) for name, item in old.items()}
         result = value if new == old else replace(value, **new)
     return cast(T, result)

@@ -6,7 +6,7 @@ from typing import Literal
 ToolKind = Literal[
     "read", "search", "edit", "delete", "move", "execute", "fetch", "think", "mcp", "other"
 ]
-ToolStatus = Literal["running", "completed", "failed", "denied"]
+ToolStatus = Literal["running", "completed", "failed", "denied", "stopped"]
 Decision = Literal["once", "always", "deny"]
 
 

@@ -15,10 +15,12 @@ from echoink_tui.protocol.steps import (
     Question,
     Thought,
     ToolCall,
+    ToolStatus,
     Usage,
 )
 
 Step = Thought | ToolCall
+_LEFT_RUNNING: dict[ev.Outcome, ToolStatus] = {"failed": "failed", "cancelled": "stopped"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +113,7 @@ def _with_call(turn: Turn, call: ToolCall) -> Turn:
 def _ended(turn: Turn, end: ev.TurnEnded) -> Turn:
     # Some agents never complete their calls, and none does when it dies.
     steps = tuple(
-        replace(step, status="completed" if end.outcome in ("completed", "held") else "failed")
+        replace(step, status=_LEFT_RUNNING.get(end.outcome, "completed"))
         if isinstance(step, ToolCall) and step.status == "running"
         else step
         for step in turn.steps

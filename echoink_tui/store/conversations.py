@@ -1,6 +1,7 @@
 """The record of conversations: their turns as events, queues, drafts and native sessions."""
 
 import json
+import os
 import re
 import sqlite3
 from collections.abc import Sequence
@@ -15,46 +16,11 @@ from echoink_tui.protocol.codec import decode, decode_event, encode, encode_even
 from echoink_tui.protocol.events import Event
 from echoink_tui.protocol.requests import TurnRequest
 from echoink_tui.protocol.turn import Turn, replay
+from echoink_tui.store.conversation_formats import FORMATS
 from echoink_tui.store.database import Database
-from echoink_tui.store.history_search import match_expression, matching_turns, searchable
+from echoink_tui.store.history_search import match_expression, matching_turns, searchable, sweep
 
 FILE_NAME = "conversations.sqlite"
-_FORMATS = [
-    """
-    CREATE TABLE conversations (
-        id TEXT PRIMARY KEY, kind TEXT NOT NULL, setup TEXT NOT NULL, updated_at REAL NOT NULL,
-        title TEXT NOT NULL, folded_title TEXT NOT NULL,
-        archived INTEGER NOT NULL DEFAULT 0, context_after INTEGER NOT NULL DEFAULT 0
-    );
-    CREATE INDEX conversations_by_time ON conversations (archived, updated_at);
-    CREATE TABLE turn_numbers (last INTEGER NOT NULL);
-    INSERT INTO turn_numbers VALUES (0);
-    CREATE TABLE turns (
-        id INTEGER PRIMARY KEY,
-        conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
-        started_at REAL NOT NULL, prompt TEXT NOT NULL, ended INTEGER NOT NULL DEFAULT 0
-    );
-    CREATE INDEX turns_of_conversation ON turns (conversation, id);
-    CREATE INDEX turns_by_time ON turns (started_at);
-    CREATE TABLE events (
-        turn INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE, batch TEXT NOT NULL
-    );
-    CREATE INDEX events_of_turn ON events (turn);
-    CREATE VIRTUAL TABLE turn_text USING fts5 (text, tokenize = 'unicode61 remove_diacritics 2');
-    CREATE TRIGGER forget_text AFTER DELETE ON turns
-    BEGIN DELETE FROM turn_text WHERE rowid = old.id; END;
-    CREATE TABLE queue (
-        id TEXT PRIMARY KEY,
-        conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
-        position INTEGER NOT NULL, request TEXT NOT NULL
-    );
-    CREATE TABLE sessions (
-        conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
-        agent TEXT NOT NULL, id TEXT NOT NULL, cwd TEXT NOT NULL, seen_turn INTEGER NOT NULL,
-        instructions TEXT NOT NULL, PRIMARY KEY (conversation, agent)
-    );
-    """
-]
 _LAST = 2**62
 _MOST_WORDS = 32
 _IMAGE_NAME = re.compile(r"[0-9a-f]{32}\.(?:png|jpeg)")
@@ -102,7 +68,7 @@ class ConversationStore:
     """Every method blocks. A turn's id is its number in the vault, as text."""
 
     def __init__(self, path: Path | None) -> None:
-        self._database = Database(path, _FORMATS)
+        self._database = Database(path, FORMATS)
         self._rows = self._database.rows
         self._rows("PRAGMA secure_delete=ON")
 
@@ -148,25 +114,30 @@ class ConversationStore:
             f"SELECT {_SUMMARY} FROM conversations AS c WHERE archived = ?"
             f" AND (id IN (SELECT value FROM json_each(?)) OR {in_title})"
             " AND EXISTS (SELECT 1 FROM turns WHERE conversation = c.id)"
-            " ORDER BY updated_at DESC, rowid DESC LIMIT ?",
+            " ORDER BY last_turn DESC LIMIT ?",
             *(archived, json.dumps([*in_text]), *words, limit),
         )
         return [Hit(_record(*row), in_text.get(row[0], "")) for row in rows]
 
-    def idle_since(self, moment: float) -> list[str]:
+    def idle_for(self, seconds: float, now: float) -> list[str]:
+        """A chat that was used after a recent one is recent too, whatever the clock said then."""
         rows = self._rows(
-            "SELECT id FROM conversations WHERE kind = 'chat' AND updated_at < ?", moment
+            "SELECT id FROM conversations WHERE kind = 'chat' AND updated_at < ?1 AND last_turn <"
+            " (SELECT coalesce(min(last_turn), ?3) FROM conversations"
+            " WHERE last_turn AND updated_at BETWEEN ?1 AND ?2)",
+            *(now - seconds, now, _LAST),
         )
         return [conversation for (conversation,) in rows]
 
     def delete(self, *conversations: str) -> None:
-        """Leaves no trace of the text in the file, its index or its log."""
-        had_turns = any(map(self.turn_ids, conversations))
+        """The text leaves the file and its log at once, and its words leave with `sweep_index`."""
         with self._database.transaction() as connection:
             connection.executemany("DELETE FROM conversations WHERE id = ?", zip(conversations))
-            if had_turns:
-                connection.execute("INSERT INTO turn_text (turn_text) VALUES ('optimize')")
-        self._rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        self._database.empty_log()
+
+    def sweep_index(self) -> bool:
+        """One short step of clearing deleted words from the index. Whether more are needed."""
+        return sweep(self._database)
 
     def next_turn_id(self) -> str:
         return str(self._rows("UPDATE turn_numbers SET last = last + 1 RETURNING last")[0][0])
@@ -177,14 +148,7 @@ class ConversationStore:
         """Takes the request off the queue in the same step, so a crash never sends it twice."""
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM queue WHERE id = ?", [queued])
-            connection.execute(
-                "INSERT INTO turns (id, conversation, started_at, prompt) VALUES (?, ?, ?, ?)",
-                [turn.id, conversation, turn.started_at, turn.request.text],
-            )
-            connection.execute(
-                "UPDATE conversations SET updated_at = ?, archived = 0 WHERE id = ?",
-                [turn.started_at, conversation],
-            )
+            _open_turn(connection, conversation, turn, used_at=turn.started_at)
             _append(connection, turn.id, events)
 
     def append_events(self, turn_id: str, events: Sequence[Event]) -> None:
@@ -193,14 +157,14 @@ class ConversationStore:
 
     def end_turn(self, turn: Turn, events: Sequence[Event]) -> None:
         """Replaces the turn's batches with all of its `events`."""
-        text = searchable(f"{turn.request.text}\n{turn.answer}")
         with self._database.transaction() as connection:
-            if connection.execute("UPDATE turns SET ended = 1 WHERE id = ?", [turn.id]).rowcount:
-                connection.execute("DELETE FROM events WHERE turn = ?", [turn.id])
-                _append(connection, turn.id, events)
-                connection.execute(
-                    "REPLACE INTO turn_text (rowid, text) VALUES (?, ?)", [int(turn.id), text]
-                )
+            _close_turn(connection, turn, events)
+
+    def add_past_turn(self, conversation: str, turn: Turn, events: Sequence[Event], now: float) -> None:
+        """A turn that ended elsewhere. It keeps its date, but its conversation is in use `now`."""
+        with self._database.transaction() as connection:
+            _open_turn(connection, conversation, turn, used_at=now)
+            _close_turn(connection, turn, events)
 
     def events(self, turn_id: str) -> list[Event]:
         rows = self._rows("SELECT batch FROM events WHERE turn = ? ORDER BY rowid", turn_id)
@@ -287,19 +251,15 @@ class ConversationStore:
     def session(self, conversation: str, agent: str) -> NativeSession | None:
         sql = "SELECT id, cwd, seen_turn, instructions FROM sessions"
         sql += " WHERE conversation = ? AND agent = ?"
-        return next((NativeSession(*row) for row in self._rows(sql, conversation, agent)), None)
+        for session_id, cwd, *rest in self._rows(sql, conversation, agent):
+            return NativeSession(session_id, os.fsdecode(cwd), *rest)
+        return None
 
     def save_session(self, conversation: str, agent: str, session: NativeSession) -> None:
         self._rows(
             "REPLACE INTO sessions SELECT id, ?, ?, ?, ?, ? FROM conversations WHERE id = ?",
-            *(
-                agent,
-                session.id,
-                session.cwd,
-                session.seen_turn,
-                session.instructions,
-                conversation,
-            ),
+            *(agent, session.id, os.fsencode(session.cwd)),
+            *(session.seen_turn, session.instructions, conversation),
         )
 
     def session_ids(self) -> set[str]:
@@ -313,8 +273,31 @@ class ConversationStore:
         return [(owner, replay(turn, events)) for owner, turn, events in found if events]
 
 
+def _open_turn(
+    connection: sqlite3.Connection, conversation: str, turn: Turn, used_at: float
+) -> None:
+    connection.execute(
+        "INSERT INTO turns (id, conversation, started_at, prompt) VALUES (?, ?, ?, ?)",
+        [turn.id, conversation, turn.started_at, turn.request.text],
+    )
+    connection.execute(
+        "UPDATE conversations SET updated_at = ?, last_turn = ?, archived = 0 WHERE id = ?",
+        [used_at, turn.id, conversation],
+    )
+
+
+def _close_turn(connection: sqlite3.Connection, turn: Turn, events: Sequence[Event]) -> None:
+    if connection.execute("UPDATE turns SET ended = 1 WHERE id = ?", [turn.id]).rowcount:
+        connection.execute("DELETE FROM events WHERE turn = ?", [turn.id])
+        _append(connection, turn.id, events)
+        text = searchable(f"{turn.request.text}\n{turn.answer}")
+        connection.execute("REPLACE INTO turn_text (rowid, text) VALUES (?, ?)", [int(turn.id), text])
+
+
 def _append(connection: sqlite3.Connection, turn_id: str, events: Sequence[Event]) -> None:
     batch = json.dumps([encode_event(event) for event in events], ensure_ascii=False)
+    # A path that is no UTF-8 holds lone surrogates, which then become JSON's own escapes.
+    batch = batch.encode(errors="backslashreplace").decode()
     connection.execute("INSERT INTO events SELECT id, ? FROM turns WHERE id = ?", [batch, turn_id])
 
 

@@ -55,6 +55,10 @@ class Database:
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
 
+    def empty_log(self) -> None:
+        """The write-ahead log holds old pages, and so text that has been deleted since."""
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         with self._lock:
             self._connection.close()

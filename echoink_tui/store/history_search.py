@@ -8,6 +8,7 @@ from echoink_tui.store.database import Database
 
 _CJK = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f]")
 _TURNS_FOR_EACH_HIT = 8
+_PAGES_FOR_EACH_STEP = 200
 
 
 def searchable(text: str) -> str:
@@ -48,6 +49,26 @@ def matching_turns(database: Database, query: str, archived: bool, limit: int) -
         if len(rows) != size or len(found) >= limit:
             break
     return found
+
+
+def sweep(database: Database) -> bool:
+    """FTS5 only marks words as deleted, until all of its segments are merged into one.
+
+    That rewrites the whole index, so it is done in steps, as SQLite's manual describes for the
+    `merge` command. The state is in the file, so a crash only postpones it.
+    """
+    state = "SELECT state FROM index_sweep"
+    if database.rows(state) == [("done",)]:
+        return False
+    with database.transaction() as connection:
+        begins, before = database.rows(state) == [("due",)], connection.total_changes
+        pages = -_PAGES_FOR_EACH_STEP if begins else _PAGES_FOR_EACH_STEP
+        connection.execute("INSERT INTO turn_text (turn_text, rank) VALUES ('merge', ?)", [pages])
+        goes_on = connection.total_changes - before > 1
+        connection.execute("UPDATE index_sweep SET state = ?", ["begun" if goes_on else "done"])
+    if not goes_on:
+        database.empty_log()
+    return goes_on
 
 
 def excerpt(text: str, query: str, length: int) -> str:

@@ -77,6 +77,24 @@ async def test_its_sessions_are_listed_and_can_be_compacted(name, vault, model):
     assert all("/compact" not in request.prompt for request in model.turns)
 
 
+@pytest.mark.parametrize("name", [name for name in AGENTS if name != "gemini"])
+async def test_a_session_that_is_taken_up_brings_its_turns(name, vault, model):
+    (vault / "a.md").write_text("A note.")
+    async with chatting(vault, name, permission="full") as (workspace, first):
+        steps = script({"shell": "echo reeds"}, {"say": "A heron."})
+        await run_turn(first, f"Name a bird. {steps}")
+        await run_turn(first, f"Another. {script({'say': 'A crane.'})}")
+        session = first.agent.link.session
+        [native] = [each for each in await session.list_sessions() if each.id == session.id]
+        await workspace.conversations.delete(first.id)
+        taken = await workspace.conversations.adopt(first.request(""), native)
+        assert [turn.answer for turn in taken.turns] == ["A heron.", "A crane."]
+        assert taken.turns[1].request.text.startswith("Another.")
+        assert "reeds" in taken.turns[0].steps[-1].output
+        assert (await run_turn(taken, script({"say": "Both."}))).answer == "Both."
+    assert model.turns[-1].text.count("Name a bird.") == 1
+
+
 async def test_an_opencode_agent_of_the_user_is_held_too(vault, model, home):
     definition = home / ".config/opencode/agents/poet.md"
     definition.parent.mkdir()

@@ -75,6 +75,7 @@ async def test_a_stop_during_an_approval_allows_nothing(name, vault, model):
         turn = await run_turn(conversation, script({"say": "Still here."}))
     assert [t.end.outcome for t in conversation.turns] == ["cancelled", "completed"]
     assert (turn.answer, [*vault.iterdir()]) == ("Still here.", [])
+    assert conversation.turns[0].steps[-1].status == "stopped"
 
 
 @pytest.mark.anyio

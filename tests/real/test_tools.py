@@ -11,12 +11,6 @@ from tests.support.turns import chatting
 pytestmark = [pytest.mark.real_agents, pytest.mark.anyio, pytest.mark.parametrize("name", AGENTS)]
 
 
-async def started(conversation):
-    """Codex begins a first turn without waiting for its MCP servers."""
-    if conversation.setup.agent == "codex":
-        await attempt(conversation, {"delay": 2})
-
-
 def call(tool, **arguments):
     return {"tool": tool, "args": arguments}
 
@@ -24,7 +18,6 @@ def call(tool, **arguments):
 async def test_search_notes_works_unasked_at_read_only(name, vault, model):
     write_notes(vault, {"Heron.md": "The heron waits.", "Mine.md": "#private heron"})
     async with chatting(vault, name, permission="read-only") as (_workspace, conversation):
-        await started(conversation)
         turn = await attempt(conversation, call("search_notes", query="herons"))
     [result] = model.turns[-1].results
     assert "The heron waits." in result and "Mine" not in result
@@ -35,7 +28,6 @@ async def test_a_brokered_tool_runs_only_when_on_and_allowed(name, vault, model)
     kitchen = Kitchen(vault)
     kitchen.add(disabledTools=["peek"])
     async with chatting(vault, name, attended=True) as (workspace, conversation):
-        await started(conversation)
         asked = answering(conversation, "once")
         await attempt(conversation, call("bake", what="bun"))
         assert "Baked bun" in model.turns[-1].results[0]
@@ -50,7 +42,6 @@ async def test_a_brokered_tool_runs_only_when_on_and_allowed(name, vault, model)
 async def test_a_server_that_hangs_or_dies_costs_one_error(name, vault, model):
     Kitchen(vault).add(timeoutMs=3000)
     async with chatting(vault, name, permission="full") as (_workspace, conversation):
-        await started(conversation)
         for tool, problem in [("hang", "no answer within 3 seconds"), ("die", "oven is on fire")]:
             [notice] = (await attempt(conversation, call(tool))).notices
             assert problem in notice.text and problem in model.turns[-1].results[0]

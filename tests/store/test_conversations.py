@@ -1,3 +1,4 @@
+import random
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -10,17 +11,17 @@ from hypothesis import strategies as st
 from echoink_tui.protocol.events import TextArrived, TurnEnded, TurnStarted
 from echoink_tui.protocol.requests import TurnRequest
 from echoink_tui.protocol.turn import replay
+from echoink_tui.store import history_search
 from echoink_tui.store.conversations import ConversationRecord, ConversationStore, NativeSession
 
-FIXTURE = Path(__file__).parents[1] / "formats" / "conversations.sql"
+FIXTURES = Path(__file__).parents[1] / "formats"
 SETUP = TurnRequest("", "codex", "/notes")
 
 
-def add(store, title, *answers):
+def add(store, title, *answers, at=0):
     store.add(ConversationRecord(title, "chat", title, SETUP, 0))
     for answer in answers:
         turn_id = store.next_turn_id()
-        at = float(turn_id)
         events = [TurnStarted(SETUP, at), TextArrived(answer), TurnEnded("completed", at)]
         store.begin_turn(title, replay(turn_id, events), [])
         store.end_turn(replay(turn_id, events), events)
@@ -79,9 +80,43 @@ def test_a_new_title_is_found_and_archived_ones_are_apart(store):
     assert found(store, "loaves", archived=True) == found(store, "rye", archived=True) == ["Loaves"]
 
 
-def test_the_stored_format_opens(tmp_path):
+def test_order_and_age_follow_use_whatever_the_clock_said():
+    with closing(ConversationStore(None)) as store:
+        for title, at in [("old", 10), ("recent", 950), ("set back", 5), ("set forward", 9999)]:
+            add(store, title, "rye", at=at)
+        add(store, "recent", "rye", at=960)
+        add(store, "set back", "rye", at=6)
+        assert found(store, "") == found(store, "rye") == ["set back", "recent", "set forward", "old"]
+        assert store.idle_for(100, now=1000) == ["old"]
+
+
+def test_deleted_words_leave_the_file_in_steps_that_outlast_a_restart(tmp_path, monkeypatch):
+    monkeypatch.setattr(history_search, "_PAGES_FOR_EACH_STEP", 2)
+    chance = random.Random(1)
+
+    def stored():
+        return b"".join(file.read_bytes() for file in tmp_path.iterdir())
+
+    with closing(ConversationStore(tmp_path / "db")) as store:
+        for name in ["zanzibarium", "quetzalcoatl", *map(str, range(30))]:
+            add(store, name, f"{name} rye {chance.randbytes(3000).hex(' ', 4)}")
+        store.delete("zanzibarium")
+        assert store.sweep_index()
+        assert b"anzibarium" in stored()
+    with closing(ConversationStore(tmp_path / "db")) as store:
+        assert store.sweep_index()
+        add(store, "meanwhile", "rye")
+        store.delete("quetzalcoatl")
+        while store.sweep_index():
+            pass
+        assert (b"anzibarium" in stored(), b"uetzalcoatl" in stored()) == (False, False)
+        assert len(found(store, "rye")) == 31
+
+
+@pytest.mark.parametrize("fixture", ["conversations.sql", "conversations-2.sql"])
+def test_the_stored_format_opens(tmp_path, fixture):
     with closing(sqlite3.connect(tmp_path / "db")) as connection:
-        connection.executescript(FIXTURE.read_text(encoding="utf-8"))
+        connection.executescript((FIXTURES / fixture).read_text(encoding="utf-8"))
     with closing(ConversationStore(tmp_path / "db")) as store:
         (hit,) = store.search("寺庙")
         record = hit.record

@@ -19,6 +19,9 @@ PROSE = "A line that nobody touches.\n"
 
 
 class Scene:
+    AIMS = ("vault", "vault", "database", "any moment")
+    """Each kill draws one."""
+
     def __init__(self, vault, agent):
         self.vault, self.agent = vault, agent
         self.acknowledged = 0
@@ -28,6 +31,8 @@ class Scene:
 
 
 class Chat(Scene):
+    AIMS = ("database", "database", "any moment")
+
     def prepare(self):
         write_notes(self.vault, {"a.md": PROSE})
         self.shown = []
@@ -154,6 +159,8 @@ class Editor(Scene):
 
 class Diary(Scene):
     """Adds a word to an encrypted entry."""
+
+    AIMS = ("vault", "vault", "any moment")
 
     def prepare(self):
         write(opened(self.vault), "MARK")

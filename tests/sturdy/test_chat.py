@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 import time
+from types import SimpleNamespace
 
 import anyio
 import psutil
@@ -145,3 +146,42 @@ def test_tabs_come_back_after_the_app_was_ended_in_a_turn(vault, agent):
         app.see("Half an answer")
     with pty_app(vault, "--agent-command", agent.command) as app:
         app.see("Half an answer")
+
+
+@pytest.mark.anyio
+async def test_after_the_clock_is_set_back_the_latest_is_still_the_latest(vault, agent, monkeypatch):
+    for days, bird in enumerate(["heron", "crane", "stork"]):
+        # Only where dates are recorded, since the times of files would not follow a made-up clock.
+        clock = SimpleNamespace(time=lambda days=days: time.time() - days * 86_400)
+        for module in ("harness.conversation", "harness.run", "changes.ledger"):
+            monkeypatch.setattr(f"echoink_tui.{module}.time", clock)
+        agent.on(bird, {"write": f"{bird}.md", "text": bird})
+        async with chatting(vault, agent, permission="edit") as (_workspace, conversation):
+            await run_turn(conversation, bird)
+    listed = echoink_json("history", "--vault", vault)["conversations"]
+    assert [each["title"] for each in listed] == ["stork", "crane", "heron"]
+    turns = echoink_json("changes", "--vault", vault)["turns"]
+    assert [each["turn"] for each in turns] == ["3", "2", "1"]
+    undone = [echoink_json("undo", "--vault", vault)["files"] for _each in range(2)]
+    assert undone == [["stork.md"], ["crane.md"]]
+    assert echoink_json("redo", "--vault", vault)["files"] == ["crane.md"]
+
+
+@pytest.mark.anyio
+async def test_a_fork_of_an_old_conversation_is_new(vault, agent, monkeypatch):
+    async with chatting(vault, agent) as (workspace, old):
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "time", lambda: 1000)
+            turn = await run_turn(old, "heron")
+        fork = await workspace.conversations.fork(old, turn.id)
+        assert workspace.harness.store.idle_for(86_400, time.time()) == [old.id]
+        assert fork.turns[0].started_at == 1000
+
+
+def test_a_vault_and_a_note_with_names_that_are_no_utf8_can_be_chatted_about(vault, agent):
+    (folder := vault / os.fsdecode(b"caf\xe9")).mkdir()
+    (note := folder / os.fsdecode(b"th\xe9.md")).write_text("Green tea.")
+    run = ("run", "--vault", folder, "--agent-command", agent.command)
+    ended = echoink_json(*run, "--attach", note.name, "heron")
+    echoink_json(*run, "--conversation", ended["conversation"], "crane")
+    assert ["Green tea." in prompt for prompt in agent.prompts] == [True, False]

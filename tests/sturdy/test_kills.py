@@ -8,4 +8,5 @@ from tests.sturdy.scenes import SCENES
 
 @pytest.mark.parametrize("kind", SCENES)
 def test_after_a_kill_the_vault_is_whole_and_nothing_acknowledged_is_lost(vault, agent, kind):
-    kill_once(kind, 0, vault, agent)
+    aim = SCENES[kind].AIMS[0]
+    assert kill_once(kind, 0, vault, agent, aim) == aim

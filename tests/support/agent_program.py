@@ -118,6 +118,7 @@ def options():
 
 
 def answer(method, params):
+    state["id"] = params.get("sessionId", state.get("id"))
     for step in plans()["methods"].get(method, ()):
         play(step)
     match method:
@@ -150,7 +151,7 @@ def listen():
             log.write(json.dumps(message | {"pid": os.getpid()}) + "\n")
         match message.get("method"):
             case None:
-                replies[message["id"]].put(message)
+                replies.setdefault(message["id"], queue.Queue()).put(message)
             case "session/cancel":
                 cancelled.set()
             case "_session/steering":

@@ -5,8 +5,9 @@ import os
 import shlex
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
+from echoink_tui.backends.acp.content import text_of
 from echoink_tui.backends.outputs import clipped
 from echoink_tui.protocol.json_object import Json
 from echoink_tui.protocol.steps import FileDiff, ToolCall, ToolKind, ToolStatus
@@ -22,22 +23,24 @@ class Calls:
     def __init__(self, cwd: Path) -> None:
         self._cwd = str(cwd)
         self._calls: dict[str, ToolCall] = {}
+        self.mode_switches: set[str] = set()
+        """The ids of calls that would change the session's mode."""
 
     @property
     def any_running(self) -> bool:
         return any(call.status == "running" for call in self._calls.values())
 
-    def __len__(self) -> int:
-        return len(self._calls)
-
-    def deny(self, call: ToolCall) -> ToolCall:
-        self._calls[call.id] = replace(self._calls[call.id], status="denied")
+    def close(self, call: ToolCall, status: Literal["denied", "stopped"]) -> ToolCall:
+        """Agents report both as a failure, so what they say later doesn't change it."""
+        self._calls[call.id] = replace(self._calls[call.id], status=status)
         return self._calls[call.id]
 
     def merge(self, update: Json) -> ToolCall:
         call_id = str(update["toolCallId"])
         old = self._calls.get(call_id) or ToolCall(call_id, "other", "")
         kind = _KINDS.get(str(update.get("kind")), old.kind)
+        if update.get("kind") == "switch_mode":
+            self.mode_switches.add(call_id)
         raw = update["rawInput"] if isinstance(update.get("rawInput"), dict) else {}
         content = update.get("content") or ()
         title = str(update.get("title") or old.title)
@@ -50,13 +53,13 @@ class Calls:
             # Without input the title is the command, or a placeholder until the input comes.
             command = title if old.command in ("", old.title) else old.command
         folder = raw.get("cwd") or raw.get("workdir") or raw.get("dir_path") or old.cwd or self._cwd
-        output = "\n".join(_text(part["content"]) for part in content if "content" in part)
+        output = "\n".join(text_of(part["content"]) for part in content if "content" in part)
         ended = _ENDS.get(str(update.get("status")), old.status)
         self._calls[call_id] = ToolCall(
             call_id,
             kind,
             title,
-            "denied" if old.status == "denied" else ended,
+            old.status if old.status in ("denied", "stopped") else ended,
             () if kind == "execute" else tuple(dict.fromkeys(paths)),
             command or old.command,
             self._absolute(str(folder)) if command or old.command else "",
@@ -70,15 +73,11 @@ class Calls:
 
     def _diff(self, part: Json) -> FileDiff:
         old, new = part.get("oldText"), part.get("newText")
-        return FileDiff(self._absolute(part["path"]), old and str(old), str(new or ""))
+        return FileDiff(self._absolute(part["path"]), None if old is None else str(old), str(new or ""))
 
 
 def _command(value: Any) -> str:
     return shlex.join(map(str, value)) if isinstance(value, list) else str(value or "")
-
-
-def _text(block: Json) -> str:
-    return str(block.get("text") or (block.get("resource") or {}).get("text") or "")
 
 
 def _raw_output(update: Json) -> str:

@@ -64,12 +64,13 @@ def session_parameters(spec: SessionSpec, hold: Hold, capabilities: Json) -> Jso
 
 
 async def resume_session(
-    request: Request, profile: Profile, capabilities: Json, params: Json
+    request: Request, profile: Profile, capabilities: Json, params: Json, *, replayed: bool
 ) -> Json | None:
     """None if the agent no longer has the session."""
     # Hermes's resume makes a new session of an unknown id; only its load tells them apart.
-    resumes = can(capabilities, "resume") and not profile.loads_any_id
-    if resumes or capabilities.get("loadSession"):
+    loads = capabilities.get("loadSession")
+    resumes = can(capabilities, "resume") and not (profile.loads_any_id or (replayed and loads))
+    if resumes or loads:
         with suppress(RemoteError):
             result = await request("session/resume" if resumes else "session/load", params)
             return result if result or not profile.loads_any_id else None

@@ -25,7 +25,7 @@ class Options:
 
     def read(self, result: Json) -> None:
         """From the result of opening a session, or from any later list of config options."""
-        if "configOptions" in result:
+        if result.get("configOptions") is not None:
             for option_id in self._config_ids:
                 self.current.pop(option_id, None)
         if models := result.get("models"):

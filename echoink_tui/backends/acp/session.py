@@ -10,11 +10,12 @@ import anyio
 from echoink_tui.backends import forms, troubles
 from echoink_tui.backends.acp import opening
 from echoink_tui.backends.acp.options import Options
+from echoink_tui.backends.acp.replay import Replay
 from echoink_tui.backends.acp.turn import CANCELLED, AcpTurn
 from echoink_tui.backends.line import Line
 from echoink_tui.backends.profile import Hold
 from echoink_tui.backends.rpc import RemoteError
-from echoink_tui.backends.session import AgentError, NativeSummary, Prompt
+from echoink_tui.backends.session import AgentError, NativeSummary, PastTurn, Prompt
 from echoink_tui.i18n import _
 from echoink_tui.protocol.json_object import Json
 from echoink_tui.protocol.offers import Ability, AgentCommand, AgentOffer
@@ -28,6 +29,7 @@ class AcpSession:
     def __init__(self, line: Line, hold: Hold) -> None:
         self.id = ""
         self.resumed = False
+        self.past_turns: Sequence[PastTurn] = ()
         self.provider = ""
         self._line = line
         self._hold = hold
@@ -37,6 +39,7 @@ class AcpSession:
         self._options = Options()
         self._commands: tuple[AgentCommand, ...] = ()
         self._turn: AcpTurn | None = None
+        self._replay: Replay | None = None
         self._wedged = False
         self._login_state = ""
         self._login_announced = anyio.Event()
@@ -51,17 +54,11 @@ class AcpSession:
         return self._line.peer.is_alive and not self._wedged
 
     async def open(self, resume: str | None) -> None:
-        request = self._line.request
         with self._line.explaining(_NEEDS_LOGIN):
-            self._greeting = await opening.initialize(request, self._profile)
+            self._greeting = await opening.initialize(self._line.request, self._profile)
             self._capabilities = self._greeting.get("agentCapabilities") or {}
             params = opening.session_parameters(self._line.spec, self._hold, self._capabilities)
-            result = None
-            if resume:
-                known = params | {"sessionId": resume}
-                result = await opening.resume_session(
-                    request, self._profile, self._capabilities, known
-                )
+            result = await self._resume(params | {"sessionId": resume}) if resume else None
             self.resumed = result is not None
             if result is None:
                 result = await self._new_session(params)
@@ -80,7 +77,7 @@ class AcpSession:
 
     async def prompt(self, prompt: Prompt) -> Literal["completed", "cancelled"]:
         self._line.check_images(prompt, self._takes_images)
-        turn = self._turn = AcpTurn(self._line.host, self._profile, self._line.spec.cwd)
+        turn = self._turn = AcpTurn(self._line.host.emit, self._profile, self._line.spec.cwd)
         try:
             with self._line.explaining(_NEEDS_LOGIN):
                 await self._apply(prompt.options)
@@ -131,6 +128,16 @@ class AcpSession:
 
     async def _request(self, method: str, **params: object) -> Json:
         return await self._line.request(method, {"sessionId": self.id, **params})
+
+    async def _resume(self, params: Json) -> Json | None:
+        line, replayed = self._line, self._line.spec.reads_past_turns
+        self._replay = Replay(self._profile, line.spec.cwd) if replayed else None
+        result = await opening.resume_session(
+            line.request, self._profile, self._capabilities, params, replayed=replayed
+        )
+        if self._replay:
+            self.past_turns, self._replay = self._replay.turns, None
+        return result
 
     async def _new_session(self, params: Json) -> Json:
         try:
@@ -196,9 +203,11 @@ class AcpSession:
         return "cancelled" if reason == "cancelled" and not turn.denied else "completed"
 
     async def _decide(self, params: Json) -> Json:
-        return await self._turn.decide(params) if self._turn else CANCELLED
+        return await self._turn.decide(params, self._line.host) if self._turn else CANCELLED
 
     def _notified(self, method: str, params: Json) -> None:
+        if method == "$/cancel_request":
+            self._line.peer.withdraw(params["requestId"], answer=True)
         if method == "auth/status_update":
             self._login_state = str(params.get("state"))
             self._login_announced.set()
@@ -219,6 +228,8 @@ class AcpSession:
                 self._options.changed("mode", update["currentModeId"])
             case _ if self._turn:
                 self._turn.update(update)
+            case _ if self._replay:
+                self._replay.update(update)
 
     def _all_commands(self) -> tuple[AgentCommand, ...]:
         listed = tuple(c for c in self._commands if c.name not in self._profile.hidden_commands)

@@ -9,7 +9,7 @@ from echoink_tui import __version__
 from echoink_tui.backends.builtin import skills
 from echoink_tui.backends.builtin.turn import Cancelled, Session, Turn
 from echoink_tui.backends.builtin.wire import BAD_PARAMETERS, FAILED, NO_SUCH_METHOD, Wire
-from echoink_tui.errors import EchoInkError
+from echoink_tui.errors import EchoInkError, disk_error
 from echoink_tui.i18n import N_, _
 from echoink_tui.protocol.json_object import Json
 
@@ -39,6 +39,8 @@ class Server:
                     self._refuse(request, NO_SUCH_METHOD, "Method not found")
             except EchoInkError as error:
                 self._refuse(request, FAILED, str(error))
+            except OSError as error:
+                self._refuse(request, FAILED, str(disk_error(error)))
             except (KeyError, TypeError) as error:
                 self._refuse(request, BAD_PARAMETERS, f"Invalid params: {error}")
 

@@ -10,7 +10,7 @@ from echoink_tui.i18n import _
 from echoink_tui.protocol.json_object import Json
 from echoink_tui.protocol.steps import FileDiff, ToolCall, ToolStatus
 
-_STATUSES: dict[str, ToolStatus] = {"failed": "failed", "declined": "denied"}
+_STATUSES: dict[str, ToolStatus] = {"failed": "failed", "declined": "denied", "interrupted": "stopped"}
 
 
 def tool_call(item: Json, *, finished: bool, sandboxed: bool) -> ToolCall | None:
@@ -37,9 +37,7 @@ def tool_call(item: Json, *, finished: bool, sandboxed: bool) -> ToolCall | None
             title = _("Edit {files}").format(files=", ".join(map(os.path.basename, paths)))
             return ToolCall(call_id, "edit", title, status, paths, diffs=diffs)
         case "mcpToolCall":
-            parts = (item.get("result") or {}).get("content") or ()
-            output = (item.get("error") or {}).get("message")
-            output = output or "\n".join(part.get("text", "") for part in parts)
+            output = (item.get("error") or {}).get("message") or _output(item.get("result") or {})
             arguments = json.dumps(item.get("arguments") or {}, ensure_ascii=False)
             title = f"{item['server']}: {item['tool']} {arguments}"
             return ToolCall(call_id, "mcp", title, status, output=clipped(output))
@@ -48,6 +46,13 @@ def tool_call(item: Json, *, finished: bool, sandboxed: bool) -> ToolCall | None
             return ToolCall(call_id, "fetch", title, status)
         case "imageView":
             return ToolCall(call_id, "read", _("Look at an image"), status, (item["path"],))
+        case "imageGeneration":
+            paths = (item["savedPath"],) if item.get("savedPath") else ()
+            output = item.get("revisedPrompt") or ""
+            return ToolCall(call_id, "other", _("Make an image"), status, paths, output=output)
+        case "sleep":
+            title = _("Wait for {seconds:g} seconds").format(seconds=item["durationMs"] / 1000)
+            return ToolCall(call_id, "think", title, status)
         case "collabAgentToolCall":
             title = _("Work with a subagent")
             return ToolCall(call_id, "think", title, status, output=item.get("prompt") or "")
@@ -63,6 +68,13 @@ def unwrapped(command: str) -> str:
             case [shell, "-lc" | "-c", script] if shell.startswith(("/bin/", "/usr/bin/")):
                 return script if shell.endswith("sh") else command
     return command
+
+
+def _output(result: Json) -> str:
+    parts = (part for part in result.get("content") or () if isinstance(part, dict))
+    text = "\n".join(str(part["text"]) for part in parts if "text" in part)
+    structured = result.get("structuredContent")
+    return text if text or structured is None else json.dumps(structured, ensure_ascii=False)
 
 
 def _diff(change: Json) -> FileDiff:

@@ -9,13 +9,15 @@ from echoink_tui import __version__
 from echoink_tui.backends import troubles
 from echoink_tui.backends.codex import account
 from echoink_tui.backends.codex.models import Models
+from echoink_tui.backends.codex.replay import past_turn
+from echoink_tui.backends.codex.servers import OurServers
 from echoink_tui.backends.codex.thread import thread_parameters, turn_parameters
 from echoink_tui.backends.codex.turn import CodexTurn
 from echoink_tui.backends.codex.unreadable import MOST_RULES
 from echoink_tui.backends.line import Line
 from echoink_tui.backends.profile import Hold
 from echoink_tui.backends.rpc import RemoteError
-from echoink_tui.backends.session import AgentError, NativeSummary, Prompt
+from echoink_tui.backends.session import AgentError, NativeSummary, PastTurn, Prompt
 from echoink_tui.i18n import _
 from echoink_tui.protocol.events import NoticeRaised
 from echoink_tui.protocol.json_object import Json
@@ -38,11 +40,13 @@ class CodexSession:
     def __init__(self, line: Line, hold: Hold) -> None:
         self.id = ""
         self.resumed = False
+        self.past_turns: Sequence[PastTurn] = ()
         self.provider = ""
         self._line = line
         self._hold = hold
         self._turn: CodexTurn | None = None
         self._models = Models([], {}, None)
+        self._servers = OurServers(server.name for server in line.spec.mcp_servers)
         line.peer.on_notification = self._notified
         for method, (handler, refusal) in _REQUESTS.items():
             line.peer.requests[method] = partial(self._answer, handler, refusal)
@@ -72,6 +76,10 @@ class CodexSession:
                 provider.base_url if provider else providers.get(used, {}).get("base_url") or used
             )
             self._models = Models(await self._pages("model/list", {}), thread, provider)
+            if self.resumed and spec.reads_past_turns:
+                wanted = {"threadId": self.id, "itemsView": "full"}
+                newest_first = await self._pages("thread/turns/list", wanted)
+                self.past_turns = [*map(past_turn, reversed(newest_first))]
         self._offer()
 
     async def is_logged_in(self) -> bool:
@@ -86,6 +94,9 @@ class CodexSession:
             warning = _("Codex can hide only {limit} private notes; its shell can read {n} more.")
             line.host.emit(NoticeRaised(warning.format(limit=MOST_RULES, n=left_over), "warning"))
         try:
+            await self._servers.wait(gives_up=lambda: turn.stopped or not self.usable)
+            if turn.stopped:
+                return "cancelled"
             with line.explaining():
                 if prompt.text.strip() == "/compact":
                     await self._request("thread/compact/start")
@@ -100,14 +111,16 @@ class CodexSession:
                     raise self._failure(turn.end.get("error") or {})
         finally:
             self._turn = None
+            turn.started.set()
         return "completed" if turn.end["status"] == "completed" else "cancelled"
 
     async def cancel(self) -> None:
         if turn := self._turn:
             turn.stopped = True
             await turn.started.wait()
-            with suppress(RemoteError):  # it has just ended by itself
-                await self._request("turn/interrupt", turnId=turn.id)
+            if turn.id:
+                with suppress(RemoteError):  # it has just ended by itself
+                    await self._request("turn/interrupt", turnId=turn.id)
 
     async def steer(self, text: str) -> None:
         turn_id = self._turn.id if self._turn else ""
@@ -116,7 +129,9 @@ class CodexSession:
 
     async def list_sessions(self) -> Sequence[NativeSummary]:
         with self._line.explaining():
-            threads = await self._pages("thread/list", {"cwd": str(self._line.spec.cwd)})
+            # An empty list stands for every provider.
+            wanted = {"cwd": str(self._line.spec.cwd), "modelProviders": [], "sortKey": "updated_at"}
+            threads = await self._pages("thread/list", wanted)
             return [
                 NativeSummary(
                     thread["id"], thread.get("name") or thread["preview"], thread["updatedAt"]
@@ -186,6 +201,8 @@ class CodexSession:
     def _notified(self, method: str, params: Json) -> None:
         if method == "serverRequest/resolved":
             self._line.peer.withdraw(params["requestId"])
+        elif method == "mcpServer/startupStatus/updated":
+            self._servers.notified(params)
         elif self._turn:
             self._turn.notified(method, params)
 

@@ -7,7 +7,9 @@ import anyio
 
 from echoink_tui.backends import forms
 from echoink_tui.backends.codex.items import tool_call, unwrapped
+from echoink_tui.backends.codex.speech import Speech
 from echoink_tui.backends.session import Host, SessionSpec
+from echoink_tui.i18n import _
 from echoink_tui.protocol import events as ev
 from echoink_tui.protocol.json_object import Json
 from echoink_tui.protocol.steps import (
@@ -35,10 +37,8 @@ class CodexTurn:
         self._thread_id = thread_id
         self._calls: dict[str, ToolCall] = {}
         self._asked: set[str] = set()
-        self._spoken: set[str] = set()
-        self._speaking = ""
-        """The item that the last text came from."""
-        self._after_text = False
+        self._speech = Speech(host.emit)
+        self._retries = False
         self._tokens_before: tuple[int, int] | None = None
 
     @property
@@ -53,13 +53,21 @@ class CodexTurn:
             self._own_notification(method, params)
 
     async def approve_command(self, params: Json) -> Json:
-        command, cwd = unwrapped(params.get("command") or ""), params.get("cwd") or self._spec.cwd
-        known = self._calls.get(params["itemId"]) or ToolCall(params["itemId"], "execute", command)
-        call = replace(known, command=command or known.command, cwd=str(cwd), sandboxed=False)
-        self._asked.add(call.id)
+        item_id, command = params["itemId"], unwrapped(params.get("command") or "")
+        known = self._calls.get(item_id) or ToolCall(item_id, "execute", command)
+        cwd = str(params.get("cwd") or self._spec.cwd)
+        call = replace(known, command=command or known.command, cwd=cwd, sandboxed=False)
+        if network := params.get("networkApprovalContext"):
+            title = _("Connect to {host}").format(host=network["host"])
+            return await self._decide_step(ToolCall(f"{item_id} {title}", "fetch", title), params)
+        self._asked.add(item_id)
+        if step_id := params.get("approvalId"):
+            return await self._decide_step(replace(call, id=step_id, title=call.command), params)
         return await self._decide(call, params)
 
     async def approve_patch(self, params: Json) -> Json:
+        if params.get("grantRoot"):  # a standing grant would let later patches write unasked
+            return {"decision": "decline"}
         call = self._calls.get(params["itemId"]) or ToolCall(params["itemId"], "edit", "")
         diffs = await anyio.to_thread.run_sync(lambda: tuple(map(_with_replaced_text, call.diffs)))
         return await self._decide(replace(call, diffs=diffs), params)
@@ -96,13 +104,20 @@ class CodexTurn:
         approval = Approval(call.id, call, params.get("reason") or "", offers_always=True)
         if await self._host.approve(approval) != "deny" and not self.stopped:
             return {"decision": "accept"}
-        self._show(replace(call, status="denied"))
+        self._show(replace(call, status="stopped" if self.stopped else "denied"))
         return {"decision": "decline"}
+
+    async def _decide_step(self, step: ToolCall, params: Json) -> Json:
+        """For what a running command wants next. The command goes on whatever the answer."""
+        reply = await self._decide(step, params)
+        if reply["decision"] == "accept":
+            self._show(replace(step, status="completed"))
+        return reply
 
     def _own_notification(self, method: str, params: Json) -> None:
         match method:
             case "item/agentMessage/delta" | "item/plan/delta":
-                self._say(params["itemId"], params["delta"])
+                self._speech.say(params["itemId"], params["delta"])
             case "item/reasoning/summaryTextDelta" | "item/reasoning/textDelta":
                 self._host.emit(ev.ThoughtArrived(params["delta"]))
             case "item/reasoning/summaryPartAdded" if params["summaryIndex"]:
@@ -111,7 +126,15 @@ class CodexTurn:
                 self._host.emit(ev.PlanUpdated(tuple(map(_plan_entry, params["plan"]))))
             case "thread/tokenUsage/updated" if params.get("turnId") == self.id:
                 self._report(params["tokenUsage"])
+            case "item/fileChange/patchUpdated":
+                patch = {"id": params["itemId"], "type": "fileChange", "changes": params["changes"]}
+                self._item(patch, finished=False, is_ours=True)
+            case "model/rerouted":
+                notice = _("{model} answered in place of {wanted}.")
+                notice = notice.format(model=params["toModel"], wanted=params["fromModel"])
+                self._host.emit(ev.NoticeRaised(notice, "warning"))
             case "error" if params.get("willRetry"):
+                self._retries = True
                 self._host.emit(ev.ProgressReported(params["error"]["message"]))
             case "turn/started":
                 self.id = params["turn"]["id"]
@@ -122,27 +145,23 @@ class CodexTurn:
                 self.ended.set()
 
     def _item(self, item: Json, finished: bool, is_ours: bool) -> None:
+        if self._retries:
+            self._retries = False
+            self._host.emit(ev.ProgressReported(""))
         sandboxed = self._spec.permission != "full" and item["id"] not in self._asked
         if call := tool_call(item, finished=finished, sandboxed=sandboxed):
             was = self._calls.get(call.id)
-            self._show(replace(call, status="denied") if was and was.status == "denied" else call)
-        elif (
-            is_ours
-            and finished
-            and item["type"] == "agentMessage"
-            and item["id"] not in self._spoken
-        ):
-            self._say(item["id"], item["text"])  # from a provider that doesn't stream
-
-    def _say(self, item_id: str, text: str) -> None:
-        if item_id != self._speaking:
-            text = f"\n\n{text}" if self._after_text and item_id not in self._spoken else text
-            self._spoken.add(item_id)
-        self._speaking, self._after_text = item_id, True
-        self._host.emit(ev.TextArrived(text))
+            if was and was.status in ("denied", "stopped"):
+                call = replace(call, status=was.status)
+            elif self.stopped and call.status in ("denied", "failed"):
+                call = replace(call, status="stopped")
+            self._show(call)
+        elif is_ours and finished and item["type"] in ("agentMessage", "plan"):
+            self._speech.complete(item)
 
     def _show(self, call: ToolCall) -> None:
-        self._after_text = self._after_text and call.id in self._calls
+        if call.id not in self._calls:
+            self._speech.pause()
         self._calls[call.id] = call
         self._host.emit(ev.ToolUpdated(call))
 

@@ -17,6 +17,7 @@ _STATUS = {
     "completed": Span("✓ ", "success"),
     "failed": Span("✗ ", "error"),
     "denied": Span("⊘ ", "warning"),
+    "stopped": Span("■ ", "muted"),
 }
 # Comparing takes quadratic time at worst; a larger edit is shown as all removed and all added.
 _MOST_COMPARED = 500

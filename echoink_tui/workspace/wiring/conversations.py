@@ -18,6 +18,7 @@ from echoink_tui.harness.titles import name_conversation
 from echoink_tui.i18n import N_, _
 from echoink_tui.protocol.events import NoticeRaised
 from echoink_tui.protocol.requests import TurnRequest
+from echoink_tui.store.database import StorageError
 from echoink_tui.store.privacy import PrivacySettings
 from echoink_tui.store.settings import Section, SettingsError
 from echoink_tui.workspace.workspace import Workspace
@@ -41,6 +42,8 @@ def register(workspace: Workspace) -> None:
         _follow_settings,
     ):
         workspace.services.append(partial(service, workspace))
+    workspace.services.append(workspace.conversations.sweep_index)
+    workspace.closing.push_async_callback(_finish_sweeping, workspace)
 
 
 async def _deny_private_notes(
@@ -85,9 +88,14 @@ async def _delete_old(workspace: Workspace) -> None:
     """Once a start, so that a slip in the settings can be put right before it costs anything."""
     conversations, call = workspace.conversations, workspace.background.call
     if (days := workspace.harness.chat_settings.history_days) > 0:
-        idle = await call(workspace.harness.store.idle_since, time.time() - days * _DAY)
+        idle = await call(workspace.harness.store.idle_for, days * _DAY, time.time())
         if old := [name for name in idle if name not in conversations.live]:
             await conversations.delete(*old)
+
+
+async def _finish_sweeping(workspace: Workspace) -> None:
+    with suppress(StorageError):  # it stays due for the next start
+        await workspace.conversations.sweep_index()
 
 
 async def _drop_unused_images(workspace: Workspace) -> None:

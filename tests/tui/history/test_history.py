@@ -103,7 +103,7 @@ async def test_delete_leaves_no_trace_and_closes_the_tab(vault, agent):
         await act(app, "zanzibarium", "delete")
         await answer_dialog(app, "Delete this conversation?", "y")
         await listed(app, "Keep this one")
-        assert b"zanzibar" not in stored_bytes(app)
+        await until(lambda: b"zanzibar" not in stored_bytes(app))
         assert "zanzibarium" not in [tab.title for tab in app.tabs.all]
     assert echoink_json("changes", "--vault", vault) == {"turns": []}
     assert (vault / "a.md").read_text() == "new"
