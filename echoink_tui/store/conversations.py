@@ -160,7 +160,9 @@ class ConversationStore:
         with self._database.transaction() as connection:
             _close_turn(connection, turn, events)
 
-    def add_past_turn(self, conversation: str, turn: Turn, events: Sequence[Event], now: float) -> None:
+    def add_past_turn(
+        self, conversation: str, turn: Turn, events: Sequence[Event], now: float
+    ) -> None:
         """A turn that ended elsewhere. It keeps its date, but its conversation is in use `now`."""
         with self._database.transaction() as connection:
             _open_turn(connection, conversation, turn, used_at=now)
@@ -291,7 +293,9 @@ def _close_turn(connection: sqlite3.Connection, turn: Turn, events: Sequence[Eve
         connection.execute("DELETE FROM events WHERE turn = ?", [turn.id])
         _append(connection, turn.id, events)
         text = searchable(f"{turn.request.text}\n{turn.answer}")
-        connection.execute("REPLACE INTO turn_text (rowid, text) VALUES (?, ?)", [int(turn.id), text])
+        connection.execute(
+            "REPLACE INTO turn_text (rowid, text) VALUES (?, ?)", [int(turn.id), text]
+        )
 
 
 def _append(connection: sqlite3.Connection, turn_id: str, events: Sequence[Event]) -> None:

@@ -77,7 +77,9 @@ async def test_messages_are_paragraphs_and_a_picture_is_named(vault, agent):
 async def test_a_form_keeps_its_defaults_and_an_unknown_kind_is_declined(vault, agent):
     schema = {"properties": {"n": {"type": "integer", "default": 3}}, "required": ["n"]}
     asking = {"request": "elicitation/create", "message": "How many?"}
-    agent.on("ask", asking | {"mode": "_scan"}, asking | {"mode": "form", "requestedSchema": schema})
+    agent.on(
+        "ask", asking | {"mode": "_scan"}, asking | {"mode": "form", "requestedSchema": schema}
+    )
     async with chatting(vault, agent, attended=True) as (_workspace, conversation):
         conversation.submit(conversation.request("ask"))
         [question] = await until(lambda: conversation.run and conversation.run.turn.questions)
@@ -126,7 +128,12 @@ BLOCKS = shaped(
     resource=shaped(text=SCALARS),
 )
 DIFFS = st.fixed_dictionaries(
-    {"type": st.just("diff"), "path": st.just("a") | SCALARS, "oldText": SCALARS, "newText": SCALARS}
+    {
+        "type": st.just("diff"),
+        "path": st.just("a") | SCALARS,
+        "oldText": SCALARS,
+        "newText": SCALARS,
+    }
 )
 ENTRIES = st.lists(shaped(content=SCALARS, status=SCALARS), max_size=2)
 UPDATES = shaped(

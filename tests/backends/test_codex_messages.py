@@ -72,7 +72,9 @@ async def test_a_patch_is_approved_as_last_updated_and_never_with_a_standing_gra
     screen.hear("item/started", item={"id": "f", "type": "fileChange", "changes": []})
     change = {"path": "/notes/a.md", "kind": {"type": "add"}, "diff": "x"}
     screen.hear("item/fileChange/patchUpdated", itemId="f", changes=[change])
-    answers = [await screen.codex.approve_patch({"itemId": "f", "grantRoot": r}) for r in ("/", None)]
+    answers = [
+        await screen.codex.approve_patch({"itemId": "f", "grantRoot": r}) for r in ("/", None)
+    ]
     assert [answer["decision"] for answer in answers] == ["decline", "accept"]
     assert [call.paths for call in screen.asked] == [("/notes/a.md",)]
 

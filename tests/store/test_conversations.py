@@ -86,7 +86,9 @@ def test_order_and_age_follow_use_whatever_the_clock_said():
             add(store, title, "rye", at=at)
         add(store, "recent", "rye", at=960)
         add(store, "set back", "rye", at=6)
-        assert found(store, "") == found(store, "rye") == ["set back", "recent", "set forward", "old"]
+        assert (
+            found(store, "") == found(store, "rye") == ["set back", "recent", "set forward", "old"]
+        )
         assert store.idle_for(100, now=1000) == ["old"]
 
 

@@ -149,7 +149,9 @@ def test_tabs_come_back_after_the_app_was_ended_in_a_turn(vault, agent):
 
 
 @pytest.mark.anyio
-async def test_after_the_clock_is_set_back_the_latest_is_still_the_latest(vault, agent, monkeypatch):
+async def test_after_the_clock_is_set_back_the_latest_is_still_the_latest(
+    vault, agent, monkeypatch
+):
     for days, bird in enumerate(["heron", "crane", "stork"]):
         # Only where dates are recorded, since the times of files would not follow a made-up clock.
         clock = SimpleNamespace(time=lambda days=days: time.time() - days * 86_400)

@@ -73,7 +73,9 @@ class Calls:
 
     def _diff(self, part: Json) -> FileDiff:
         old, new = part.get("oldText"), part.get("newText")
-        return FileDiff(self._absolute(part["path"]), None if old is None else str(old), str(new or ""))
+        return FileDiff(
+            self._absolute(part["path"]), None if old is None else str(old), str(new or "")
+        )
 
 
 def _command(value: Any) -> str:

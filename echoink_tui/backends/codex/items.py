@@ -10,7 +10,11 @@ from echoink_tui.i18n import _
 from echoink_tui.protocol.json_object import Json
 from echoink_tui.protocol.steps import FileDiff, ToolCall, ToolStatus
 
-_STATUSES: dict[str, ToolStatus] = {"failed": "failed", "declined": "denied", "interrupted": "stopped"}
+_STATUSES: dict[str, ToolStatus] = {
+    "failed": "failed",
+    "declined": "denied",
+    "interrupted": "stopped",
+}
 
 
 def tool_call(item: Json, *, finished: bool, sandboxed: bool) -> ToolCall | None:

@@ -130,7 +130,11 @@ class CodexSession:
     async def list_sessions(self) -> Sequence[NativeSummary]:
         with self._line.explaining():
             # An empty list stands for every provider.
-            wanted = {"cwd": str(self._line.spec.cwd), "modelProviders": [], "sortKey": "updated_at"}
+            wanted = {
+                "cwd": str(self._line.spec.cwd),
+                "modelProviders": [],
+                "sortKey": "updated_at",
+            }
             threads = await self._pages("thread/list", wanted)
             return [
                 NativeSummary(
