@@ -3,13 +3,12 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import anyio
 
 from echoink_tui.backends import troubles
-from echoink_tui.backends.acp.session import AcpSession
 from echoink_tui.backends.catalog import AgentCatalog
-from echoink_tui.backends.codex.session import CodexSession
 from echoink_tui.backends.line import Line
 from echoink_tui.backends.process import agent_process
 from echoink_tui.backends.profile import Hold, Profile, Start
@@ -19,15 +18,17 @@ from echoink_tui.backends.session import Host, Session, SessionSpec
 from echoink_tui.store.paths import private_dir
 from echoink_tui.store.scratch import scratch_folder
 
+if TYPE_CHECKING:
+    from echoink_tui.backends.acp.session import AcpSession
+    from echoink_tui.backends.codex.session import CodexSession
+
 
 @asynccontextmanager
 async def open_session(
     catalog: AgentCatalog, spec: SessionSpec, host: Host, resume: str | None = None
 ) -> AsyncIterator[Session]:
     async with open_line(catalog, spec, host) as (line, hold):
-        session = (
-            CodexSession(line, hold) if line.profile.protocol == "codex" else AcpSession(line, hold)
-        )
+        session = _session_on(line, hold)
         await session.open(resume)
         yield session
 
@@ -46,6 +47,17 @@ async def open_line(
             open_peer(process, profile, logged=not spec.ephemeral) as peer,
         ):
             yield Line(peer, profile, spec, host, lambda: catalog.general), hold
+
+
+def _session_on(line: Line, hold: Hold) -> "AcpSession | CodexSession":
+    """The first answer waits for every import, so only one protocol is loaded."""
+    if line.profile.protocol == "codex":
+        from echoink_tui.backends.codex.session import CodexSession
+
+        return CodexSession(line, hold)
+    from echoink_tui.backends.acp.session import AcpSession
+
+    return AcpSession(line, hold)
 
 
 def _prepare(

@@ -6,21 +6,23 @@ from itertools import count
 
 from echoink_tui.store.database import Database
 
-_CJK = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f]")
+# Not compiled here, which would cost every launch 3 ms.
+_CJK = r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f]"
 _TURNS_FOR_EACH_HIT = 8
 _PAGES_FOR_EACH_STEP = 200
 
 
 def searchable(text: str) -> str:
     """Each CJK character becomes a word, so that a phrase query finds any run of them."""
-    return text if text.isascii() else _CJK.sub(r" \g<0> ", unicodedata.normalize("NFKC", text))
+    return text if text.isascii() else re.sub(_CJK, r" \g<0> ", unicodedata.normalize("NFKC", text))
 
 
 def match_expression(query: str) -> str:
     """Every word of `query` must occur, each as the start of a word. Any text is valid."""
     phrases = (re.findall(r"[^\W_]+", searchable(word)) for word in query.split())
     return " ".join(
-        f'"{" ".join(words)}"' + ("" if _CJK.match(words[-1]) else "*")
+        f'"{" ".join(words)}"'
+        + ("" if not words[-1].isascii() and re.match(_CJK, words[-1]) else "*")
         for words in phrases
         if words
     )

@@ -52,17 +52,22 @@ class Tripwire:
 
     def finish(self):
         self._app.process.kill()  # this round may have had fewer steps
-        return self._tally.name == "database" and self.read() >= self._last
+        return self._tally.stem == "database" and self.read() >= self._last
 
 
 def kill_once(kind, seed, vault, agent, aim=None):
     """What the kill cut short: a write into the `vault`, one into a `database`, or neither."""
     chance, scene = random.Random(f"{kind} {seed}"), SCENES[kind](vault, agent)
-    aim = aim or chance.choice(scene.AIMS)
+    aim = aim or scene.AIMS[seed // len(SCENES) % len(scene.AIMS)]
     agent.ignore_the_end_of_input()
     wired = {"PYTHONPATH": str(Path(__file__).with_name("tripwire")), "TRIPWIRE": str(agent.folder)}
-    with mock.patch.dict(os.environ, wired), pty_app(vault, "--agent-command", agent.command) as app:
-        trigger = Timer(app) if aim == "any moment" else Tripwire(app, agent.folder / aim)
+    with (
+        mock.patch.dict(os.environ, wired),
+        pty_app(vault, "--agent-command", agent.command) as app,
+    ):
+        trigger = (
+            Timer(app) if aim == "any moment" else Tripwire(app, agent.folder / f"{aim}.steps")
+        )
         started, in_transaction = _play_until_killed(scene, app, trigger, chance)
     for pid in {message["pid"] for message in agent.received}:
         with suppress(psutil.NoSuchProcess):

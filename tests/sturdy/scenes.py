@@ -20,7 +20,7 @@ PROSE = "A line that nobody touches.\n"
 
 class Scene:
     AIMS = ("vault", "vault", "database", "any moment")
-    """Each kill draws one."""
+    """The kills take them in turn."""
 
     def __init__(self, vault, agent):
         self.vault, self.agent = vault, agent

@@ -48,6 +48,6 @@ def connect(*arguments, **options):
 
 if FOLDER:
     for store in ("vault", "database"):
-        tallies[store] = os.open(f"{FOLDER}/{store}", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+        tallies[store] = os.open(f"{FOLDER}/{store}.steps", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
     sys.addaudithook(hear)
     sqlite3.connect = connect
