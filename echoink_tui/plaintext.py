@@ -5,7 +5,7 @@ import unicodedata
 
 _STRING_START = r"(?:\x1b[\]PX^_]|[\x90\x98\x9d-\x9f])"
 # Bounded, so that an escape which is never closed cannot swallow the rest of an answer.
-_STRING_BODY = r"[^\x07\x1b\x9c\n]{0,4096}"
+_STRING_BODY = r"[^\x07\x1b\x90\x98\x9c-\x9f\n]{0,4096}"
 _CONTROL_START = r"(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,8}"
 _UNSAFE = re.compile(
     rf"{_STRING_START}{_STRING_BODY}(?:\x07|\x1b\\|\x9c)|{_CONTROL_START}[@-~]|\x1b[0-~]"

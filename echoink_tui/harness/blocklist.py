@@ -27,16 +27,18 @@ _DEEPEST = 5
 
 def blocking_rule(command: str, rules: Iterable[str]) -> str | None:
     """The first rule that some part of `command` matches."""
-    calls = [(PurePath(call[0]).name.lower(), _arguments(call[1:])) for call in _calls(command, 0)]
+    calls = [(PurePath(call[0]).name.lower(), call[1:]) for call in _calls(command, 0)]
     for rule in filter(str.strip, rules):
         program, *wanted = rule.split()
         for name, arguments in calls:
-            if fnmatchcase(name, program.lower()) and all(
-                any(fnmatchcase(argument, pattern) for argument in arguments)
-                for pattern in _arguments(wanted)
-            ):
+            if fnmatchcase(name, program.lower()) and _has_all(arguments, wanted):
                 return rule
     return None
+
+
+def _has_all(arguments: list[str], patterns: list[str]) -> bool:
+    given = _arguments(arguments)
+    return all(any(fnmatchcase(one, pattern) for one in given) for pattern in _arguments(patterns))
 
 
 def _calls(line: str, depth: int) -> Iterator[list[str]]:
@@ -73,7 +75,7 @@ def _words(line: str) -> list[str]:
 def _arguments(words: list[str]) -> set[str]:
     """With `-Rf`, `-f -r` and `--recur --force` all as `-r` and `-f`, and `a+rwx` as `777`."""
     arguments: set[str] = set()
-    for word in words:
+    for word in set(words):
         if re.fullmatch(r"-[A-Za-z]+", word):
             arguments.update(f"-{flag}" for flag in word[1:].replace("R", "r"))
         elif _OPEN_TO_ALL.fullmatch(word):
