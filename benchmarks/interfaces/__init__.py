@@ -10,7 +10,7 @@ import statistics
 import anyio
 
 from benchmarks.interfaces import commands, screens, tools
-from benchmarks.interfaces.furnishing import CONVERSATIONS, RECORDS, furnish
+from benchmarks.interfaces.furnishing import CONVERSATIONS, RECORDS, furnish, with_agent
 from benchmarks.measuring import EXAMPLE, chosen_vault, row, ten_times
 from benchmarks.ranking import against_reading
 from tests.capture.site import running_site
@@ -40,9 +40,10 @@ def main():
         tables = {"Command": {}, "MCP": {}, "Screen": {}}
         for folder in folders:
             size = f"{len([*folder.rglob('*.md')]):,} notes"
-            vault = furnish(folder, site)
+            furnish(folder)
+            vault = with_agent(folder, site)
             tables["Command"][size] = commands.measure(vault)
             tables["MCP"][size] = tools.measure(vault)
-            tables["Screen"][size] = anyio.run(screens.measure, vault)
+            tables["Screen"][size] = screens.measure(folder)
         for title, columns in tables.items():
             table(title, columns)

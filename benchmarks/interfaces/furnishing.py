@@ -1,6 +1,7 @@
 """Gives a vault what each feature needs, and the history of years of use."""
 
 import shutil
+import tempfile
 from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -45,7 +46,8 @@ class Furnished:
     home: VaultHome
     agent: ScriptedAgent
     site: Site
-    numbers: count = field(default_factory=count)
+    numbers: count
+    """For sources, pages and days that must be new."""
 
     def new_page(self):
         number = next(self.numbers)
@@ -53,7 +55,7 @@ class Furnished:
         return self.site.serve(f"/{number}", article(text))
 
 
-def furnish(folder, site):
+def furnish(folder):
     write_notes(folder, FILES)
     home, conversations = find_home(folder), folder.with_name(FILE_NAME)
     if not conversations.exists():
@@ -66,5 +68,8 @@ def furnish(folder, site):
         ("memory", "add", "Metric units"),
     ):
         process_seconds(*ECHOINK, *first, "--vault", folder)
-    (scripts := folder.with_name(f"{folder.name}-agent")).mkdir()
-    return Furnished(folder, home, ScriptedAgent(scripts), site)
+
+
+def with_agent(folder, site, first_number=0):
+    agent = ScriptedAgent(Path(tempfile.mkdtemp(dir=folder.parent)))
+    return Furnished(folder, find_home(folder), agent, site, count(first_number))

@@ -4,14 +4,18 @@ Each is timed once, as it first opens, which is its slowest. Streams are in `ter
 is in `writing`, and the diary in `diary`.
 """
 
+import gc
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 import anyio
 
-from benchmarks.interfaces.furnishing import NOTE, SKILL, Timings
+from benchmarks.interfaces.furnishing import NOTE, SKILL, Timings, with_agent
 from benchmarks.knowledge import add_source
 from echoink_tui.workspace.changes import VaultChanges
 from echoink_tui.workspace.notes import Notes
+from tests.capture.site import running_site
 from tests.support.app import WIDE, running_app, screen_text, see
 from tests.support.keyboard import ENTER, ESCAPE, F1, F9, alt, ctrl, pasted, type_in
 from tests.support.turns import until
@@ -57,13 +61,25 @@ def steps(vault):
     yield "the daily note", alt("d"), "save"
 
 
-async def measure(vault):
+def measure(folder):
+    """In a new process, so that each vault's screens pay for their own imports."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_in_this_process, folder).result()
+
+
+def _in_this_process(folder):
+    with running_site() as site:
+        return anyio.run(_walk_through, with_agent(folder, site, first_number=1000))
+
+
+async def _walk_through(vault):
     timings = Timings()
     async with running_app(vault.root, vault.agent, size=WIDE) as (app, pilot):
         workspace = app.workspace
         await until(lambda: not workspace.part(Notes).is_indexing, 600)
         await workspace.part(VaultChanges).call(lambda history: history.snapshots.take(""))
         await anyio.to_thread.run_sync(workspace.part(Notes).vault.catch_up)
+        gc.freeze()  # as the launcher does
         for work, keys, shown in steps(vault):
             assert not work or shown not in screen_text(app), (work, screen_text(app))
             if chat := app.chats.current:

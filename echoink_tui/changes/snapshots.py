@@ -21,7 +21,7 @@ from echoink_tui.vault.walk import TooManyFiles
 if TYPE_CHECKING:
     from echoink_tui.vault.watch import Changes, Watcher
 
-# Up to here, looking at every file is quicker than waiting for the watcher to catch up.
+# Up to here, looking at every file takes only milliseconds, and needs no trust in the watcher.
 _SMALL_VAULT = 2_000
 _REFUSAL_SECONDS = 600
 _WATCH_SECONDS = 5

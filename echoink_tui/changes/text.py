@@ -2,8 +2,6 @@
 
 from codecs import BOM_UTF8
 
-from echoink_tui.changes.diff import diff_lines, split_lines
-
 
 def as_text(data: bytes) -> str:
     """Without a BOM, and with line feeds. Bytes that are not UTF-8 survive `as_bytes`."""
@@ -25,9 +23,15 @@ def as_bytes(text: str, like: bytes | None) -> bytes:
         return mark + data
     if not other_ends and b"\r\r\n" not in like:
         return mark + data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
-    usual = b"\r\n" if windows_ends > other_ends else b"\n"
+    return mark + _with_mixed_ends(data, like, b"\r\n" if windows_ends > other_ends else b"\n")
+
+
+def _with_mixed_ends(data: bytes, like: bytes, usual: bytes) -> bytes:
+    from echoink_tui.changes.diff import diff_lines, split_lines
+
     originals, lines = split_lines(like), split_lines(data)
-    result, kept_from = [mark], 0
+    result: list[bytes] = []
+    kept_from = 0
     for edit in diff_lines(split_lines(like.replace(b"\r\n", b"\n")), lines):
         result += originals[kept_from : edit.old_start]
         replaced = iter(originals[edit.old_start : edit.old_end])

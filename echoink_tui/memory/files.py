@@ -25,9 +25,14 @@ _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class DamagedMemory(EchoInkError):
-    def __init__(self, path: str = INDEX) -> None:
+    def __init__(self, path: str = INDEX, place: str = "") -> None:
+        cause = (
+            _("{path} is damaged or cut off at {place}.")
+            if place
+            else _("{path} is damaged or cut off.")
+        )
         super().__init__(
-            _("{path} is damaged or cut off.").format(path=path),
+            cause.format(path=path, place=place),
             _("Choose Recover on the Memory screen, or run `echoink memory recover`."),
         )
 
@@ -52,7 +57,9 @@ class Index:
 def parsed(data: bytes, path: str) -> Json:
     try:
         document = json.loads(data)
-    except ValueError as error:
+    except json.JSONDecodeError as error:
+        raise DamagedMemory(path, _("line {number}").format(number=error.lineno)) from error
+    except (ValueError, RecursionError) as error:
         raise DamagedMemory(path) from error
     if not isinstance(document, dict):
         raise DamagedMemory(path)
@@ -73,12 +80,10 @@ def index_of(home: VaultHome, data: bytes | None) -> Index:
     if document.get("schemaVersion") != SCHEMA and document.pop("version", None) != 1:
         raise DamagedMemory
     index = Index(document)
-    if not (
-        type(index.document["revision"]) is int
-        and _are_valid(index.memories, is_valid_record)
-        and _are_valid(index.confirmations, is_valid_confirmation)
-    ):
-        raise DamagedMemory
+    if type(index.document["revision"]) is not int:
+        raise DamagedMemory(INDEX, "revision")
+    _check("memories", index.memories, is_valid_record)
+    _check("confirmations", index.confirmations, is_valid_confirmation)
     return index
 
 
@@ -111,12 +116,14 @@ def commit(home: VaultHome, index: Index, seen: bytes | None, also: Sequence[Wri
     index.written = data
 
 
-def _are_valid(entries: object, is_valid: Callable[[Any], bool]) -> bool:
-    return (
-        isinstance(entries, list)
-        and all(map(is_valid, entries))
-        and len({entry["id"] for entry in entries}) == len(entries)
-    )
+def _check(field: str, entries: object, is_valid: Callable[[Any], bool]) -> None:
+    if not isinstance(entries, list):
+        raise DamagedMemory(INDEX, field)
+    ids = set()
+    for number, entry in enumerate(entries):
+        if not is_valid(entry) or entry["id"] in ids:
+            raise DamagedMemory(INDEX, f"{field}[{number}]")
+        ids.add(entry["id"])
 
 
 def _manifest(data: bytes | None) -> Json:

@@ -1,8 +1,8 @@
 """Takes the Markdown files of `.codex-memory/` into memory, and leaves them as they are."""
 
 import os
+import re
 
-from echoink_tui.changes.text import as_text
 from echoink_tui.changes.writing import read_file
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
@@ -34,8 +34,8 @@ def import_codex_memory(home: VaultHome) -> list[Record]:
         known = deleted_digests(index) | {statements.digest(m["statement"]) for m in index.memories}
         for path in paths:
             place = path.split("/")[1].lower()
-            text = redacted(plain(as_text(read_file(home, path) or b"")))
-            for statement in _pieces(text) if place in _KINDS else ():
+            text = redacted(plain(_text_of(home, path)) if place in _KINDS else "")
+            for statement in _pieces(text):
                 if (digest := statements.digest(statement)) in known:
                     continue
                 known.add(digest)
@@ -67,6 +67,15 @@ def _listed(home: VaultHome) -> list[str]:
                 _("Move some of them away, then import again."),
             )
     return sorted(paths)
+
+
+def _text_of(home: VaultHome, path: str) -> str:
+    try:
+        return re.sub(r"\r\n?", "\n", (read_file(home, path) or b"").decode("utf-8-sig"))
+    except UnicodeError as error:
+        raise EchoInkError(
+            _("{source} is not UTF-8 text.").format(source=path), _("Save it as UTF-8.")
+        ) from error
 
 
 def _pieces(text: str) -> list[str]:

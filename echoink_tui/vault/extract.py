@@ -11,7 +11,7 @@ from echoink_tui.vault.names import fold, is_canvas, is_note, lineage, name_of
 from echoink_tui.vault.note import Note, parse_note
 from echoink_tui.vault.passages import searchable
 from echoink_tui.vault.resolve import name_key
-from echoink_tui.vault.scan import read_bytes, stamp_of
+from echoink_tui.vault.scan import is_utf16, read_bytes, stamp_of
 
 Problem = tuple[str, int, str]
 """The kind of finding, its line and its detail."""
@@ -65,6 +65,8 @@ def extract(root: str, path: str) -> Extract:
 
 
 def _parse(data: bytes, kind: str) -> tuple[Note | None, Problem | None]:
+    if is_utf16(data):
+        return None, ("bad_encoding", 0, "")
     text = data.decode(errors="replace")
     if kind == "canvas":
         try:

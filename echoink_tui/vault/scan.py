@@ -3,6 +3,7 @@
 import os
 import stat
 import zlib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -135,6 +136,11 @@ def read_bytes(file: str | Path) -> tuple[bytes | None, os.stat_result]:
         return None, status
     with open(file, "rb", buffering=0) as stream:
         return stream.read(), status
+
+
+def is_utf16(data: bytes) -> bool:
+    """Read as UTF-8, such a note would show its words and hide its tags, `#private` too."""
+    return data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
 
 
 def link_approval(home: VaultHome, path: str) -> tuple[str, bytes]:

@@ -108,6 +108,10 @@ class Vault:
                 _("{path} is over the limit of 20 MiB for a note.").format(path=path),
                 _("Split it, or open it in another program."),
             )
+        if scan.is_utf16(data):
+            raise scan.UnreadableNote(
+                _("{source} is not UTF-8 text.").format(source=path), _("Save it as UTF-8.")
+            )
         return data.decode(errors="replace")
 
     def read(self, path: str) -> "Note":

@@ -160,3 +160,24 @@ def test_any_text_leaves_a_store_that_opens(vault):
             }
 
     remember()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "place"),
+    [(b'"Two"', b"null", r"at memories\[1\]"), (b'"Two"', b'"Two",', "at line 7")],
+)
+def test_a_mistake_made_by_hand_is_named_with_its_place(store, old, new, place):
+    for fact in ("One", "Two"):
+        store.remember(fact)
+    index = file(store, "index.json")
+    index.write_bytes(index.read_bytes().replace(old, new))
+    with pytest.raises(DamagedMemory, match=place):
+        store.search("one", 8)
+
+
+def test_an_import_keeps_lines_apart_and_refuses_other_encodings(store, vault):
+    write_notes(vault, {".codex-memory/current.md": b"One\rTwo\r\nThree"})
+    assert [record.statement for record in import_codex_memory(store.home)] == ["One\nTwo\nThree"]
+    write_notes(vault, {".codex-memory/spec/a.md": "用中文".encode("gbk")})
+    with pytest.raises(EchoInkError, match=r"spec/a\.md is not UTF-8"):
+        import_codex_memory(store.home)

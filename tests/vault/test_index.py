@@ -179,6 +179,15 @@ def test_exclusion_goes_by_the_disk_not_the_index(vault):
     assert len(found(opened, "kiwi")) == 4
 
 
+def test_a_utf16_note_whose_tags_cannot_be_read_is_kept_from_agents(vault):
+    opened = indexed(vault, {"A.md": "kiwi #private".encode("utf-16")})
+    assert opened.excluded(PrivacySettings()) == {"A.md"}
+    assert opened.is_excluded("A.md", PrivacySettings())
+    assert [finding.kind for finding in file_findings(opened)] == ["bad_encoding"]
+    with pytest.raises(UnreadableNote, match=r"A\.md is not UTF-8"):
+        opened.read_text("A.md")
+
+
 @pytest.fixture
 def followed(vault):
     write_notes(vault, {"old/A.md": "kiwi"})
