@@ -7,8 +7,6 @@ diary's own work does not depend on the vault, and is in `diary`.
 import shutil
 import statistics
 
-import anyio
-
 from benchmarks.interfaces import commands, screens, tools
 from benchmarks.interfaces.furnishing import CONVERSATIONS, RECORDS, furnish, with_agent
 from benchmarks.measuring import EXAMPLE, chosen_vault, row, ten_times
