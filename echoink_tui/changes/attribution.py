@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from echoink_tui.changes.activity import Window
 from echoink_tui.changes.contents import Contents, Version
@@ -25,6 +26,8 @@ class Sighting:
     at: float
     old: Version | None
     new: Version | None
+    doubt: float = 0.0
+    """How much earlier it may have been, where the disk's clock is not ours."""
 
 
 class Claimant:
@@ -33,20 +36,21 @@ class Claimant:
     def __init__(self, home: VaultHome, windows: Iterable[Window]) -> None:
         self._anywhere: list[Window] = []
         self._naming: dict[str, list[Window]] = defaultdict(list)
+        keys = cache(partial(keys_of, home))  # a long turn names the same files again and again
         for window in windows:
             if window.anywhere:
                 self._anywhere.append(window)
-            for key in keys_of(home, window.paths):
+            for key in keys(tuple(window.paths)):
                 self._naming[key.casefold()].append(window)
 
     def claim(self, sighting: Sighting) -> tuple[int, float]:
         """The stronger claim wins; of two alike, that of the call which started later."""
         name = sighting.path.rpartition("/")[2]
-        claims = [(_NAMED, w.start) for w in self.naming(sighting.path) if _covers(w, sighting.at)]
+        claims = [(_NAMED, w.start) for w in self.naming(sighting.path) if _covers(w, sighting)]
         claims += [
             (_MENTIONED if name in window.command else _POSSIBLE, window.start)
             for window in self._anywhere
-            if _covers(window, sighting.at)
+            if _covers(window, sighting)
         ]
         return max(claims, default=(0, -math.inf))
 
@@ -58,7 +62,7 @@ class Claimant:
 def keys_of(home: VaultHome, paths: Iterable[str]) -> set[str]:
     """A path stands both for itself and, if it is a link, for the file that it leads to."""
     keys = set()
-    for path in paths:
+    for path in set(paths):
         folder, name = os.path.split(os.path.join(home.root, path))
         itself = os.path.join(os.path.realpath(folder), name)
         keys |= {path_key(home.root, itself), path_key(home.root, os.path.realpath(itself))}
@@ -124,7 +128,9 @@ class Attribution:
         return steps
 
 
-def _covers(window: Window, at: float) -> bool:
+def _covers(window: Window, sighting: Sighting) -> bool:
+    after_start = sighting.at >= window.start
+    before_end = sighting.at - sighting.doubt <= window.end + TRAIL_SECONDS
     if window.end < window.start:  # the clock was set back in between
-        return at >= window.start or at <= window.end + TRAIL_SECONDS
-    return window.start <= at <= window.end + TRAIL_SECONDS
+        return after_start or before_end
+    return after_start and before_end

@@ -49,13 +49,14 @@ class Scan:
         database: Database,
         root: str,
         watched_since: float | None,
+        last_look: float,
         progress: Progress,
     ) -> None:
         self.seen = 0
         self._database, self._root = database, root
         self._scope = Scope(home, root)
         self._watched_since, self._progress = watched_since, progress
-        self._began = time.time_ns()
+        self._last_look, self._began = last_look, time.time_ns()
         self._copied = self._waiting_bytes = 0
         self._has_room = self._check_room()
         self._contents: dict[bytes, bytes] = {}
@@ -120,7 +121,7 @@ class Scan:
     def _walk(self, top: str) -> Iterator[Folder]:
         for folder in list_tree(self._scope, top):
             self._progress(self._copied)
-            self.seen += len(folder.listing)
+            self.seen += len(folder.listing) - len(folder.subfolders)
             if self.seen > MAX_FILES:
                 raise TooManyFiles(Path(self._scope.full(self._root)))
             yield folder
@@ -221,12 +222,13 @@ class Scan:
         if self._watched_since is None:
             return
         at = (at_ns if at_ns % 10**9 else min(at_ns + _COARSE_TICK_NS, self._began)) / 1e9
-        now = time.time()
+        now, doubt = time.time(), 0.0
         was_set_back = now < self._watched_since
         if not was_set_back and not self._watched_since - 1 < at < now + 1:  # the disk's own clock
             at = self._began / 1e9
+            doubt = at - max(self._last_look, self._watched_since)
         absent = (None, None)
-        self._sightings.append((fsencode(path), at, *(old or absent), *(new or absent)))
+        self._sightings.append((fsencode(path), at, *(old or absent), *(new or absent), doubt))
 
     def _sign(self, folder: str, signature: bytes) -> None:
         row = (fsencode(folder), signature)
@@ -241,7 +243,7 @@ class Scan:
                 connection.execute(*statement)
             connection.executemany("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", self._files)
             connection.executemany(
-                "INSERT INTO sightings VALUES (NULL, ?, ?, ?, ?, ?, ?)", self._sightings
+                "INSERT INTO sightings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", self._sightings
             )
         self._contents, self._files, self._sightings, self._statements = {}, [], [], []
         self._waiting_bytes, self._has_room = 0, self._check_room()

@@ -57,5 +57,6 @@ MIGRATIONS = [
     );
     CREATE INDEX marks_of_record ON marks (record);
     CREATE INDEX marks_of_change ON marks (change);
-    """
+    """,
+    "ALTER TABLE sightings ADD COLUMN doubt REAL NOT NULL DEFAULT 0;",
 ]

@@ -41,6 +41,7 @@ class Snapshots:
         self._home, self._database = home, database
         self._watcher: Watcher | None = None
         self._refused_until: dict[str, float] = {}
+        self._last_look: dict[str, float] = {}
         self._hints = threading.Lock()
         self._dirty: set[str] | None = None
         """What the watcher has named since the last exact snapshot; None when that is not all."""
@@ -76,7 +77,7 @@ class Snapshots:
         """Afterwards the mirror has every change made before the call."""
         with self.waiting(progress):
             if root or self._watcher is None:
-                return self._scan(root, progress).everything()
+                return self._look_at_everything(root, self._scan(root, progress))
             settled = self._dirty is not None and self._watcher.settle()
             with self._hints:
                 dirty, self._dirty, self._fresh = self._dirty, set(), set()
@@ -87,7 +88,7 @@ class Snapshots:
                     scan.only(dirty.union(path for path in also if is_under(path, root)))
                     reliable = not self._has_inner_link(dirty)
                 else:
-                    scan.everything()
+                    self._look_at_everything(root, scan)
                     reliable = scan.seen > _SMALL_VAULT and self._can_be_watched()
             finally:
                 if not reliable:
@@ -126,7 +127,13 @@ class Snapshots:
             self.copied = copied
             progress(copied)
 
-        return Scan(self._home, self._database, root, min(began, default=None), report)
+        since, last_look = min(began, default=None), self._last_look.get(root, 0.0)
+        return Scan(self._home, self._database, root, since, last_look, report)
+
+    def _look_at_everything(self, root: str, scan: Scan) -> None:
+        began = time.time()
+        scan.everything()
+        self._last_look[root] = began
 
     def mark_used(self, roots: Iterable[str]) -> None:
         for root in filter(None, roots):

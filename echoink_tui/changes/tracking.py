@@ -117,9 +117,9 @@ class TrackedTurn:
         recorded = history.ledger.get(self.id)
         applied = {p for c in (recorded.changes if recorded else ()) for p in (c.path, c.origin)}
         sightings = []
-        for _id, path, at, *versions in rows:
+        for _id, path, at, *versions, doubt in rows:
             seen = Sighting(
-                fsdecode(path), at, version_from(*versions[:2]), version_from(*versions[2:])
+                fsdecode(path), at, version_from(*versions[:2]), version_from(*versions[2:]), doubt
             )
             if died_at and not (seen.new and seen.new.is_file):
                 # A removal is dated by its folder, which may have changed again since.

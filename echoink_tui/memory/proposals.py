@@ -1,7 +1,5 @@
 """Asks a model what is worth keeping of a turn, and checks what it says."""
 
-import json
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -11,6 +9,7 @@ from echoink_tui.i18n import _
 from echoink_tui.memory import statements
 from echoink_tui.memory.cues import cued
 from echoink_tui.memory.records import KINDS, Proposal, Record
+from echoink_tui.memory.scraps import json_objects
 from echoink_tui.protocol.requests import Attachment
 from echoink_tui.protocol.turn import Turn
 from echoink_tui.store.redaction import redacted
@@ -45,11 +44,9 @@ def evidence_for_model(turn: Turn, known: Sequence[Record]) -> list[Attachment]:
 
 
 def from_reply(reply: str, turn: Turn, source: str) -> list[Proposal]:
-    for opening in re.finditer(r'\{\s*"records"', reply):
-        with suppress(ValueError):
-            entries = json.JSONDecoder().raw_decode(reply, opening.start())[0]["records"]
-            if isinstance(entries, list):
-                return list(_checked(entries[:_MOST_PROPOSALS], turn, source))
+    for found in json_objects(reply, "records"):
+        if isinstance(entries := found.get("records"), list):
+            return list(_checked(entries[:_MOST_PROPOSALS], turn, source))
     raise EchoInkError(
         _("The utility model's reply held no list of records."),
         _("Sync again in /memory, or use /remember."),

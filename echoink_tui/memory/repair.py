@@ -1,8 +1,5 @@
 """Rebuilds a damaged memory from all that is left of it."""
 
-import json
-import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +9,7 @@ from echoink_tui.changes.text import as_text
 from echoink_tui.i18n import _, ngettext
 from echoink_tui.memory.files import VIEW_PATHS, DamagedMemory, Index, commit, index_of, parsed
 from echoink_tui.memory.records import is_valid_confirmation, is_valid_record
+from echoink_tui.memory.scraps import json_objects
 from echoink_tui.memory.settings import FOLDER, INDEX
 from echoink_tui.memory.views import read_back
 from echoink_tui.store.home import VaultHome
@@ -54,7 +52,7 @@ def _salvaged(home: VaultHome, data: bytes) -> Index:
     index = Index({})
     with suppress(DamagedMemory):
         index.document = parsed(data, INDEX) | index.document
-    pieces = list(_objects(as_text(data)))
+    pieces = list(json_objects(as_text(data).partition("{")[2]))
     for path in VIEW_PATHS:
         pieces += read_back(as_text(writing.read_file(home, path) or b""), index.at)
     for entries, is_valid in [
@@ -68,13 +66,3 @@ def _salvaged(home: VaultHome, data: bytes) -> Index:
                 by_id[piece["id"]] = piece
         entries += by_id.values()
     return index
-
-
-def _objects(text: str) -> Iterator[Any]:
-    """Every whole JSON object inside the outermost one, wherever the text breaks."""
-    decode, end = json.JSONDecoder().raw_decode, text.find("{") + 1
-    for opening in re.finditer(r'\{\s*"', text):
-        if opening.start() >= end:
-            with suppress(ValueError):
-                value, end = decode(text, opening.start())
-                yield value

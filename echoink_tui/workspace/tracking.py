@@ -90,6 +90,7 @@ def _begin(history: History, run: TurnRun) -> tuple[TrackedTurn, list[Change], s
         if time.monotonic() - shown_at > _QUIET_SECONDS:
             shown_at = time.monotonic()
             text = _("Keeping a copy for undo: {count:,} files").format(count=copied)
+            text = text if copied > 1 else _("Looking through the files, for undo")
             anyio.from_thread.run_sync(run.emit, ProgressReported(text))
 
     untold = history.ledger.untold(run.conversation.id)

@@ -144,3 +144,18 @@ def test_plain_reading(command):
 )
 def test_anything_else_may_write(command):
     assert not only_reads(command)
+
+
+@pytest.mark.parametrize("skew", [-86_400, 86_400])
+def test_a_disk_with_another_clock_still_tells_the_authors_apart(history, vault, monkeypatch, skew):
+    seconds, nanoseconds = time.time, time.time_ns
+    monkeypatch.setattr(time, "time", lambda: seconds() + skew)
+    monkeypatch.setattr(time, "time_ns", lambda: nanoseconds() + skew * 10**9)
+    turn = Turn(history).run("echo s > shell.md")
+    time.sleep(MARGIN)
+    turn.tracked.glance()
+    user_writes(turn, {"mine.md": "m"})
+    assert summary(turn.finish().changes) == {
+        "shell.md": ("added", "inferred"),
+        "mine.md": ("added", "meanwhile"),
+    }

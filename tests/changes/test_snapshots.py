@@ -135,3 +135,9 @@ def test_on_a_nearly_full_disk_notes_are_still_kept_but_not_attachments(
     write_notes(vault, {"a.md": "a", "scan.pdf": bytes(2**21)})
     record = Turn(history).run("rm a.md scan.pdf").finish()
     assert [change.is_undoable for change in record.files] == [True, False]
+
+
+def test_folders_do_not_count_towards_the_limit_on_files(history, vault, monkeypatch):
+    monkeypatch.setattr(mirror, "MAX_FILES", 2)
+    write_notes(vault, {"a/one.md": "", "b/two.md": ""})
+    assert Turn(history).edit({"a/one.md": "new"}).finish().files[0].path == "a/one.md"

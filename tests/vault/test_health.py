@@ -172,3 +172,8 @@ def test_a_damaged_history_is_named_and_the_findings_still_come(vault):
     assert done.returncode == 1 and "Links to Gone" in done.stdout
     assert "checks.db cannot be used" in done.stderr
     assert echoink_json("status", "--vault", vault)["last_check"] is None
+
+
+def test_status_says_why_a_broken_registry_leaves_every_source_pending(vault):
+    write_notes(vault, {REGISTRY: '{"entries": {},}'})
+    assert f"{REGISTRY} cannot be read" in echoink("status", "--vault", vault).stderr

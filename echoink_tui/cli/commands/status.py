@@ -4,7 +4,13 @@ from pathlib import Path
 
 import click
 
-from echoink_tui.cli.common import json_option, print_json, print_result, vault_option
+from echoink_tui.cli.common import (
+    json_option,
+    print_json,
+    print_progress,
+    print_result,
+    vault_option,
+)
 from echoink_tui.cli.indexing import indexed_vault
 from echoink_tui.i18n import _
 from echoink_tui.knowledge.evidence import evidence_findings
@@ -28,6 +34,9 @@ def command(vault: Path, as_json: bool) -> None:
     checks = past_checks(opened)
     last_check = checks[-1].day.isoformat() if checks else None
     pending = health.raw_pending
+    for finding in health.findings:
+        if finding.kind == "bad_registry":  # which makes every source count as pending
+            print_progress(finding.message())
     if as_json:
         counts = {"notes": health.notes, "wiki_pages": health.wiki_pages, "inbox": health.inbox}
         verdict = {"score": health.score, "grade": health.grade, "last_check": last_check}
