@@ -7,7 +7,8 @@ MARK = "[REDACTED]"
 _SECRETS = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)"
     r"|(?a:\b)(?:[srp]k[-_][\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}"
-    r"|xox[a-z]-[\w-]{10,}|AKIA[0-9A-Z]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"
+    r"|xox[a-z]-[\w-]{10,}|AKIA[0-9A-Z]{16}|AIza[\w-]{30,}"
+    r"|eyJ[\w-]{8,4096}+\.[\w-]{8,}\.[\w-]{8,})"
     r"|(?P<before>(?i:\bBearer\s+(?=[\w.~+/=-]{12}))|://[^\s/:@]+:(?=[^\s/@]+@))[^\s@\"']+",
     re.ASCII,
 )

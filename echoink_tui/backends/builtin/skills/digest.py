@@ -16,7 +16,7 @@ _BLOCK = re.compile(
 )
 _SENTENCE = re.compile(r"\S.*?(?:[.!?][\"”’)]*(?=\s|\Z)|[。！？][”」]*|\Z)", re.DOTALL)
 _NOT_PROSE = re.compile(
-    r"```.*?(?:```|\Z)|%%.*?%%|<!--.*?-->|^[ \t]*[#|!<][^\n]*", re.M | re.DOTALL
+    r"```.*?(?:```|\Z)|%%.*?%%|<!--.*?(?:-->|\Z)|^[ \t]*[#|!<][^\n]*", re.M | re.DOTALL
 )
 _BLOCK_MARKS = re.compile(r"^[ \t]*(?:>[ \t]*)+", re.MULTILINE)
 _NEXT_BLOCK = re.compile(r"\n\s*\n|(?:\n|\A)[ \t]*(?:[-*+]|\d+[.)])[ \t]+")

@@ -25,20 +25,20 @@ _CALLED = r"(?: called| named| titled| about|:)"
 _ZH_MAKE = r"(?:新建|创建|建立|写|建)(?:一?[个篇条份])?新?的?"
 _ZH_CALLED = r"(?:名为|名叫|叫做|叫|标题[为是])"
 _ZH_ADD = r"(?:追加|添加|加上|加入|补充|写入|加|写|记)"
-_ZH_WITHIN = r"\s*(?:笔记)?(?:里面|里|中|的?末尾|的?最后)?\s*"
+_ZH_WITHIN = r"[^\S\n]*+(?:笔记)?(?:里面|里|中|的?末尾|的?最后)?[^\S\n]*+"
 
 _CREATING = (
     rf"{_MAKE} (?:note|file){_CALLED}? {_NAME}(?:{_SAYING}{_TEXT}|[.!?]?)",
     rf"(?:create|make|write) (?P<name>\[\[[^\n]+?\]\]|\S+\.md)(?:{_SAYING}{_TEXT}|[.!?]?)",
-    rf"{_ZH_MAKE}{_ZH_CALLED}\s*{_NAME}\s*的?笔记(?:{_ZH_SAYING}{_TEXT}|。?)",
-    rf"{_ZH_MAKE}笔记[，,:：]?\s*{_ZH_CALLED}?\s*{_NAME}(?:{_ZH_SAYING}{_TEXT}|。?)",
+    rf"{_ZH_MAKE}{_ZH_CALLED}\s*+{_NAME}\s*的?笔记(?:{_ZH_SAYING}{_TEXT}|。?)",
+    rf"{_ZH_MAKE}笔记[，,:：]?\s*{_ZH_CALLED}?\s*+{_NAME}(?:{_ZH_SAYING}{_TEXT}|。?)",
 )
 _APPENDING = (
     rf"(?:append|add) to {_THE_NOTE}{_NAME}{_SAYING}{_TEXT}",
     rf"(?:append|add) (?:the (?:line|text) )?{_TEXT} to {_THE_NOTE}{_NAME}(?: note)?[.!?]?",
-    rf"{_ZH_ADD}到(?:笔记)?\s*{_NAME}{_ZH_WITHIN}[:：\n]\s*{_TEXT}",
-    rf"[把将](?P<text>.+?){_ZH_ADD}到(?:笔记)?\s*{_NAME}{_ZH_WITHIN}。?",
-    rf"[在往向给](?:笔记)?\s*{_NAME}{_ZH_WITHIN}{_ZH_ADD}(?:一[行句条])?[:：]?\s*{_TEXT}",
+    rf"{_ZH_ADD}到(?:笔记)?\s*+{_NAME}{_ZH_WITHIN}[:：\n]\s*{_TEXT}",
+    rf"[把将](?P<text>.+?){_ZH_ADD}到(?:笔记)?\s*+{_NAME}{_ZH_WITHIN}。?",
+    rf"[在往向给](?:笔记)?\s*+{_NAME}{_ZH_WITHIN}{_ZH_ADD}(?:一[行句条])?[:：]?\s*{_TEXT}",
 )
 _PAIRS = (("[[", "]]"), ('"', '"'), ("“", "”"), ("《", "》"), ("「", "」"), ("'", "'"), ("`", "`"))
 _NOT_IN_NAMES = re.compile(rf"[{UNLINKABLE}\x00-\x1f]")
