@@ -131,6 +131,6 @@ class ConversationAgent:
 
     def _remember(self, request: TurnRequest, session_id: str, seen: int, told: str) -> None:
         session = NativeSession(session_id, request.workspace, seen, told)
-        self._background.later(
+        self._conversation.backlog.add(
             self._store.save_session, self._conversation.id, request.agent, session
         )

@@ -9,6 +9,7 @@ import anyio
 
 from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.background import explained
+from echoink_tui.harness.backlog import Backlog
 from echoink_tui.harness.claims import claim_when_free, close_interrupted
 from echoink_tui.harness.continuity import ConversationAgent
 from echoink_tui.harness.queue import TurnQueue
@@ -57,7 +58,8 @@ class Conversation:
         self.turns_replaced: Signal[[]] = Signal()
         self.happened: Signal[str, Event] = Signal()
         """Every event, with its turn's id."""
-        self.queue = TurnQueue(self.id, queued, store, harness.background, self.changed)
+        self.backlog = Backlog(harness.background)
+        self.queue = TurnQueue(self.id, queued, store, self.backlog, self.changed)
         self.agent = ConversationAgent(self)
         self.agent.link.offer_changed.listen(lambda *_offer: self.changed())
         self._background = harness.background
@@ -131,7 +133,7 @@ class Conversation:
         """`submit`, but what the queue then shows is sure to survive a crash."""
         item = self.queue.stored(request)
         if self.is_busy:
-            await self._background.call(self.store.is_queued, item.id)  # jobs run in order
+            await self.backlog.settled()
         self._start_or_list(item)
 
     def resume_queue(self) -> None:
@@ -217,10 +219,11 @@ class Conversation:
         await self.wait_until_idle()
         await self.agent.link.close()
         self._open.cancel()
-        await self._background.call(self._store_changes, self.record)
+        self._save()
+        await self.backlog.settled()
 
     def _save(self) -> None:
-        self._background.later(self._store_changes, self.record)
+        self.backlog.add(self._store_changes, self.record)
 
     def _store_changes(self, record: ConversationRecord) -> None:
         """Only ours: another EchoInk may have this conversation open, with a draft of its own."""
@@ -289,6 +292,7 @@ class Conversation:
         return self.kind == self.id and not self._stop_wanted
 
     def _begin(self, started: TurnStarted, item_id: str) -> str | None:
+        self.backlog.flush()
         if not self.store.is_queued(item_id):
             if self.store.get(self.id) and item_id in self.queue.restored:
                 return None  # a second EchoInk on this vault has sent it
@@ -299,7 +303,7 @@ class Conversation:
         return turn_id
 
     async def _execute(self, turn_id: str, started: TurnStarted, item_id: str) -> bool:
-        recorder = Recorder(turn_id, started, self.store, self._background)
+        recorder = Recorder(turn_id, started, self.store, self.backlog)
         attended = self.harness.attended and item_id not in self._unattended
         self._unattended.discard(item_id)
         run = self.run = TurnRun(self, recorder, attended)

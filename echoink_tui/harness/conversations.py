@@ -70,8 +70,9 @@ class Conversations:
         store = self._store if saved else ConversationStore(None)
         setup = setup or self.default_setup()
         record = ConversationRecord(os.urandom(4).hex(), kind, "", setup, time.time())
-        self._harness.background.later(store.add, record)
-        return self._hold(store, record, [])
+        conversation = self._hold(store, record, [])
+        conversation.backlog.add(store.add, record)
+        return conversation
 
     async def open(self, conversation_id: str) -> Conversation:
         async with self._opening:

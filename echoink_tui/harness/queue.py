@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 
-from echoink_tui.harness.background import Background
+from echoink_tui.harness.backlog import Backlog
 from echoink_tui.protocol.requests import TurnRequest
 from echoink_tui.store.conversations import ConversationStore, Queued
 
@@ -15,7 +15,7 @@ class TurnQueue:
         conversation_id: str,
         items: list[Queued],
         store: ConversationStore,
-        background: Background,
+        backlog: Backlog,
         changed: Callable[[], None],
     ) -> None:
         self.items = items
@@ -24,7 +24,7 @@ class TurnQueue:
         self._paused = True
         self._conversation_id = conversation_id
         self._store = store
-        self._background = background
+        self._backlog = backlog
         self._changed = changed
 
     @property
@@ -38,7 +38,7 @@ class TurnQueue:
     def stored(self, request: TurnRequest) -> Queued:
         """Keep a request safe on disk until its turn begins, without listing it."""
         item = Queued(os.urandom(8).hex(), request)
-        self._background.later(self._store.enqueue, self._conversation_id, item)
+        self._backlog.add(self._store.enqueue, self._conversation_id, item)
         return item
 
     def add(self, item: Queued, *, first: bool = False) -> None:
@@ -51,20 +51,20 @@ class TurnQueue:
         for index, item in enumerate(self.items):
             if item.id == item_id:
                 self.items[index] = edited = Queued(item_id, replace(item.request, text=text))
-                self._background.later(self._store.enqueue, self._conversation_id, edited)
+                self._backlog.add(self._store.enqueue, self._conversation_id, edited)
                 self._changed()
                 return True
         return False
 
     def remove(self, item_id: str) -> None:
         if self.take(item_id):
-            self._background.later(self._store.dequeue, item_id)
+            self._backlog.add(self._store.dequeue, item_id)
             self._changed()
 
     def move(self, item_id: str, index: int) -> None:
         if item := self.take(item_id):
             self.items.insert(max(index, 0), item)
-            self._background.later(self._store.order_queue, [item.id for item in self.items])
+            self._backlog.add(self._store.order_queue, [item.id for item in self.items])
             self._changed()
 
     def take(self, item_id: str) -> Queued | None:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast
 
 import anyio
 
-from echoink_tui.harness.background import Background
+from echoink_tui.harness.backlog import Backlog
 from echoink_tui.harness.signals import Pacer, Signal
 from echoink_tui.plaintext import PlainStream, plain
 from echoink_tui.protocol.compaction import compacted
@@ -22,7 +22,7 @@ _SAVE_SECONDS = 0.5
 
 class Recorder:
     def __init__(
-        self, turn_id: str, started: TurnStarted, store: ConversationStore, background: Background
+        self, turn_id: str, started: TurnStarted, store: ConversationStore, backlog: Backlog
     ) -> None:
         self.turn = replay(turn_id, [started])
         self.happened: Signal[Event] = Signal()
@@ -30,7 +30,7 @@ class Recorder:
         self.advanced: Signal[[]] = Signal()
         """`turn` has changed; once for a burst of events."""
         self._store = store
-        self._background = background
+        self._backlog = backlog
         self._saved: list[Event] = [started]
         self._unsaved: list[Event] = []
         self._chunks: list[str] = []
@@ -64,7 +64,7 @@ class Recorder:
             tasks.start_soon(self._saving.run)
 
     async def end(self, ended: TurnEnded) -> None:
-        """Call it after `run` is cancelled. Returns once the whole turn is stored."""
+        """Call it after `run` is cancelled. Returns once the turn is stored, if there is room."""
         self.flush()
         for kind, stream in self._streams.items():
             if held := stream.finish():
@@ -72,7 +72,8 @@ class Recorder:
         self._apply(cleaned(ended))
         self.advanced()
         events = self._saved + self._unsaved
-        await self._background.call(lambda: self._store.end_turn(self.turn, compacted(events)))
+        self._backlog.add(lambda: self._store.end_turn(self.turn, compacted(events)))
+        await self._backlog.settled()
 
     def _apply(self, event: Event) -> None:
         if self.turn.end is None:
@@ -88,7 +89,7 @@ class Recorder:
     def _save(self) -> None:
         batch, self._unsaved = compacted(self._unsaved), []
         self._saved += batch
-        self._background.later(self._store.append_events, self.turn.id, batch)
+        self._backlog.add(self._store.append_events, self.turn.id, batch)
 
 
 def cleaned(value: T) -> T:

@@ -46,6 +46,18 @@ async def snapshot_of(workspace: Workspace, path: str, *, saved: bool = True) ->
     return await anyio.to_thread.run_sync(_snapshot, workspace, path, saved)
 
 
+async def snapshots_of(
+    workspace: Workspace, paths: Sequence[str], *, saved: bool
+) -> list[Attachment]:
+    """All that goes with one turn. Too many images are refused before any is scaled."""
+    _check_image_count([path for path in paths if path.lower().endswith(ENDINGS)])
+    attachments = [
+        item for path in paths for item in await snapshot_of(workspace, path, saved=saved)
+    ]
+    check_limits(workspace, attachments)
+    return attachments
+
+
 async def selection_of(
     workspace: Workspace, path: str, text: str, first_line: int, last_line: int
 ) -> Attachment:
@@ -96,14 +108,17 @@ def dropped_images(pasted: str) -> list[str]:
 
 
 def check_limits(workspace: Workspace, attachments: Sequence[Attachment]) -> None:
-    images = [item for item in attachments if item.kind == "image"]
-    if len(images) > MOST_IMAGES:
-        raise EchoInkError(
-            _("{path} is over the limit of 8 images for one turn.").format(path=images[-1].label),
-            _("Remove some, or send them in two turns."),
-        )
+    _check_image_count([item.label for item in attachments if item.kind == "image"])
     if sum(len(item.text) for item in attachments) > _most_characters(workspace):
         raise _too_long(workspace, max(attachments, key=lambda item: len(item.text)).label)
+
+
+def _check_image_count(labels: Sequence[str]) -> None:
+    if len(labels) > MOST_IMAGES:
+        raise EchoInkError(
+            _("{path} is over the limit of 8 images for one turn.").format(path=labels[-1]),
+            _("Remove some, or send them in two turns."),
+        )
 
 
 def _most_characters(workspace: Workspace) -> int:

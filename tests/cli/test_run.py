@@ -109,3 +109,11 @@ def test_no_subcommand_imports_textual(run):
     command = [sys.executable, "-X", "importtime", "-m", "echoink_tui", *run, "hello"]
     done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
     assert (done.returncode, "anyio" in done.stderr, "textual" in done.stderr) == (0, True, False)
+
+
+def test_a_ninth_image_is_refused_before_any_is_read(vault, agent, run):
+    for number in range(9):
+        (vault / f"{number}.png").write_bytes(b"no picture")
+    done = echoink(*run, *(f"--attach={number}.png" for number in range(9)), "look")
+    assert (done.returncode, agent.prompts) == (1, [])
+    assert "8.png is over the limit of 8 images" in done.stderr

@@ -14,7 +14,7 @@ from echoink_tui.store.conversations import FILE_NAME
 from echoink_tui.store.home import find_home
 from tests.support.cli import echoink, echoink_json
 from tests.support.processes import is_alive, wait_until
-from tests.support.turns import chatting, run_turn
+from tests.support.turns import chatting, run_turn, until
 from tests.tui.launch.pty_app import pty_app
 
 
@@ -187,3 +187,29 @@ def test_a_vault_and_a_note_with_names_that_are_no_utf8_can_be_chatted_about(vau
     ended = echoink_json(*run, "--attach", note.name, "heron")
     echoink_json(*run, "--conversation", ended["conversation"], "crane")
     assert ["Green tea." in prompt for prompt in agent.prompts] == [True, False]
+
+
+@pytest.mark.anyio
+async def test_what_a_full_disk_refused_is_stored_once_there_is_room(vault, agent):
+    agent.on("long", {"wait": "go"}, {"say": "heron ", "repeat": 9000})
+    async with chatting(vault, agent) as (workspace, conversation):
+        store, problems = workspace.harness.store, []
+        workspace.background.problems.listen(problems.append)
+        conversation.submit(conversation.request("long"))
+        await until(lambda: agent.prompts)
+        store._database.rows("PRAGMA max_page_count=1")
+        for bird in ("crane ", "stork "):
+            conversation.submit(conversation.request(bird * 9000))
+        conversation.queue.remove(conversation.queue.items[0].id)
+        conversation.queue.set_paused(True)
+        conversation.set_draft("egret " * 9000)
+        agent.open("go")
+        await conversation.wait_until_idle()
+        await workspace.conversations.close(conversation)
+        assert ["disk is full" in problem.cause for problem in problems] == [True]
+        store._database.rows("PRAGMA max_page_count=1000000")
+        await until(lambda: not store.turn_ids(conversation.id, unended=True))
+    async with chatting(vault, agent) as (workspace, _new):
+        again = await workspace.conversations.open(conversation.id)
+        assert (again.turns, again.setup.text) == (conversation.turns, "egret " * 9000)
+        assert [item.request.text[:5] for item in again.queue.items] == ["stork"]

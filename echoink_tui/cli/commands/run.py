@@ -57,7 +57,7 @@ async def _run(
     folder: Path | None,
 ) -> int:
     from echoink_tui.cli.turns import run_turn
-    from echoink_tui.workspace.attaching import check_limits, snapshot_of
+    from echoink_tui.workspace.attaching import snapshots_of
     from echoink_tui.workspace.workspace import open_workspace
 
     async with open_workspace(vault, agent_command=agent_command) as workspace:
@@ -74,11 +74,8 @@ async def _run(
             conversation = conversations.new(conversations.default_setup(agent))
         if agent and conversation.kind == "chat":
             conversation.configure(agent=agent)
-        attachments = []
-        for path in attach:
-            located = _located(vault, path)
-            attachments += await snapshot_of(workspace, located, saved=conversation.is_saved)
-        check_limits(workspace, attachments)
+        paths = [_located(vault, path) for path in attach]
+        attachments = await snapshots_of(workspace, paths, saved=conversation.is_saved)
         request = conversation.request(text, attachments)
         if agent and agent != request.agent:
             request = replace(request, agent=agent, options=harness.preferences.options(agent))
