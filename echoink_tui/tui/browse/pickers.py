@@ -1,5 +1,6 @@
 """Quick open and search. Both ask the index on a thread, so typing never waits."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from functools import partial
 
@@ -27,9 +28,9 @@ class _NotePicker(Picker[OpenNote]):
         self._notes = app.workspace.part(Notes)
         self._vault = self._notes.vault
 
+    @abstractmethod
     def look_up(self, query: str) -> list[Item[OpenNote]]:
-        """Blocks."""
-        raise NotImplementedError
+        """It blocks."""
 
     async def open_chosen(self) -> None:
         app = self._echoink
@@ -71,6 +72,8 @@ class QuickOpen(_NotePicker):
 
 
 class Search(_NotePicker):
+    DEFAULT_CSS = "Search > .frame { width: 110; }"
+
     def __init__(self, app: EchoInkApp, query: str) -> None:
         super().__init__(
             app, _("Search"), _('Words or a question, "a phrase", tag:name, path:part')

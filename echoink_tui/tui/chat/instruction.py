@@ -6,6 +6,7 @@ from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.settings import ChatSettings
 from echoink_tui.i18n import _
 from echoink_tui.tui.chat.pane import ChatPane
+from echoink_tui.tui.settings.keeping import keep_setting
 from echoink_tui.tui.shell.dialog import AskText, ShowText
 
 _REFINE = (
@@ -22,8 +23,7 @@ async def add_instruction(pane: ChatPane, text: str) -> None:
     if edited and edited.strip():
         before = app.workspace.harness.chat_settings.system_prompt
         prompt = f"{before.rstrip()}\n{edited.strip()}".strip()
-        for_vault = app.workspace.settings.is_overridden(ChatSettings, "system_prompt")
-        await app.workspace.update_settings(ChatSettings, for_vault=for_vault, system_prompt=prompt)
+        await keep_setting(app, ChatSettings, "system_prompt", prompt)
         app.tell(_("Added to the system prompt."))
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from anyio.to_thread import run_sync
 
 from echoink_tui.errors import EchoInkError
+from echoink_tui.tui.shell.refresher import Refresher
 from echoink_tui.tui.transcript.parts import FileChip, Reverted
 from echoink_tui.workspace.changes import VaultChanges
 from echoink_tui.workspace.knowledge import knowledge_of
@@ -23,11 +24,11 @@ class RecordedFiles:
         self._pane, self._app = pane, pane.echoink
         self._changes = self._app.workspace.part(VaultChanges)
         self._knowledge = self._app.workspace.part(knowledge_of)
-        self._is_stale = self._is_reading = False
+        self._refresher = Refresher(self._app, self._read)
 
     def watch(self) -> list[Callable[[], None]]:
         """Returns the functions that end it."""
-        self._outdate()
+        self._refresher.catch_up()
         signals = (
             self._changes.changed,
             self._knowledge.changed,
@@ -35,30 +36,22 @@ class RecordedFiles:
             self._app.workspace.part(Notes).changed,
             self._pane.transcript.turns_added,
         )
-        return [signal.listen(self._outdate) for signal in signals]
-
-    def _outdate(self, *_paths: object) -> None:
-        self._is_stale = True
-        if not self._is_reading:
-            self._is_reading = True
-            self._app.attempt(self._read)
+        return [signal.listen(self._refresher.outdate) for signal in signals]
 
     async def _read(self) -> None:
         transcript, conversation = self._pane.transcript, self._pane.conversation.id
+        ends = {turn.id: turn.end for turn in transcript.turns if turn.end}
+        held = {turn for turn, end in ends.items() if end.outcome == "held"}
+        # Their files are put on record only after a crash, or when they are accepted.
+        late = [*held, *(turn for turn, end in ends.items() if end.interrupted)]
+        if not (late or any(turn.files for turn in transcript.turns)):
+            return
         # A record that cannot be read is reported by whatever needs it.
         with suppress(EchoInkError):
-            while self._is_stale:
-                self._is_stale = False
-                ends = {turn.id: turn.end for turn in transcript.turns if turn.end}
-                held = {turn for turn, end in ends.items() if end.outcome == "held"}
-                # Their files are put on record only after a crash, or when they are accepted.
-                late = [*held, *(turn for turn, end in ends.items() if end.interrupted)]
-                if late or any(turn.files for turn in transcript.turns):
-                    chips = await self._changes.call(_chips, conversation, late)
-                    waiting = await run_sync(self._knowledge.held.turns) if held else []
-                    if transcript.is_attached:
-                        transcript.correct(chips, decided=held.difference(waiting))
-        self._is_reading = False
+            chips = await self._changes.call(_chips, conversation, late)
+            waiting = await run_sync(self._knowledge.held.turns) if held else []
+            if transcript.is_attached:
+                transcript.correct(chips, decided=held.difference(waiting))
 
 
 def _chips(history: "History", conversation: str, late: Sequence[str]) -> dict[str, list[FileChip]]:

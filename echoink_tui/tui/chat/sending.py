@@ -150,17 +150,10 @@ class Sending:
     async def _destination(self, text: str) -> Conversation:
         app = self._pane.echoink
         found = app.workspace.harness.commands.find(text)
-        if (
-            not found
-            or self._pane.IS_PRIVATE
-            or found[0].home
-            in (
-                "",
-                self._conversation.kind,
-            )
-        ):
+        home = found[0].home if found else ""
+        if home in ("", self._conversation.kind) or self._pane.IS_PRIVATE:
             return self._conversation
-        channel = await app.workspace.conversations.channel(found[0].home)
+        channel = await app.workspace.conversations.channel(home)
         app.request(OpenConversation(channel.id))
         return channel
 

@@ -16,6 +16,7 @@ from echoink_tui.i18n import _, ngettext
 from echoink_tui.tui.diary.desk import Desk, mood_sign
 from echoink_tui.tui.shell.dialog import AskLine, AskText, Confirm, ShowText
 from echoink_tui.tui.shell.picker import Item, Picker
+from echoink_tui.tui.shell.retrying import until_accepted
 
 
 async def new_entry(desk: Desk) -> None:
@@ -49,8 +50,12 @@ async def export(desk: Desk) -> None:
         len(entries),
     ).format(count=len(entries))
     suggested = f"~/diary-{service.dispatcher.clock().date()}.md"
-    if typed := await desk.ask(AskLine(_("Export"), suggested, hint)):
-        path = await service.in_order(partial(export_to, typed, entries, service.diary.home.root))
+
+    async def write(typed: str) -> object:
+        return await service.in_order(partial(export_to, typed, entries, service.diary.home.root))
+
+    dialog = partial(AskLine, _("Export"), hint=hint)
+    if path := await until_accepted(desk.ask, dialog, suggested, write):
         desk.app.tell(_("Exported to {path}.").format(path=path))
 
 
@@ -138,7 +143,7 @@ async def _template_items(desk: Desk) -> list[Item[Template]]:
         Item(
             t,
             f"{mood_sign(t.mood)[0]} {mood_label(t.mood) or t.title}",
-            t.title if t.mood else t.name,
+            t.title if t.mood else t.name if t.own else "",
             _("yours") if t.own else "",
         )
         for t in (await desk.service.run(Call("templates"))).templates or ()

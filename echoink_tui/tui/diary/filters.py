@@ -10,6 +10,7 @@ from echoink_tui.diary.moods import mood_label
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line
 from echoink_tui.tui.diary.desk import Desk
+from echoink_tui.tui.shell.dates import month_of
 from echoink_tui.tui.shell.picker import Item, Picker
 from echoink_tui.tui.shell.segments import Piece, PieceLine, key_piece, piece
 
@@ -69,11 +70,6 @@ async def choose_filter(desk: Desk, name: str) -> None:
     if chosen := await desk.ask(Picker(heading, choices)):
         desk.filter_by(**chosen)
     return None
-
-
-def month_of(day: date) -> tuple[date, date]:
-    first = day.replace(day=1)
-    return first, (first + timedelta(days=31)).replace(day=1) - timedelta(days=1)
 
 
 def _spans(today: date, by_day: dict[str, int]) -> list[Choice]:

@@ -1,6 +1,5 @@
 """The mood calendar, the streak and the counts."""
 
-from calendar import Calendar
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, timedelta
@@ -15,15 +14,16 @@ from textual.widgets import Static
 
 from echoink_tui.diary.moods import mood_label
 from echoink_tui.diary.statistics import Statistics
-from echoink_tui.harness.recurrence import WEEKDAY_NAMES
 from echoink_tui.i18n import _, ngettext
 from echoink_tui.plaintext import one_line
 from echoink_tui.tui.diary.desk import Desk, mood_sign
-from echoink_tui.tui.diary.filters import month_of
+from echoink_tui.tui.shell.calendars import month_lines
+from echoink_tui.tui.shell.dates import months_after
 from echoink_tui.tui.shell.dialog import Dialog
 from echoink_tui.tui.shell.segments import Piece, PieceLine, key_piece, piece
 
-_CELL = 5
+_DAY_CELLS = 5
+_MONTH_LINES = 8
 _BAR = 12
 _ROWS = 7
 
@@ -49,15 +49,12 @@ class Insights(Dialog[date]):
 
     def __init__(self, counts: Statistics, today: date) -> None:
         super().__init__(_("Calendar and statistics"))
-        self._counts, self._day = counts, today
-        self._month = PieceLine()
-        self._weeks = [PieceLine() for _week in range(6)]
+        self._counts, self._today, self._day = counts, today, today
+        self._month = [PieceLine() for _line in range(_MONTH_LINES)]
         self._about = Static(classes="day")
 
     def body(self) -> Iterable[Widget]:
-        names = (Content(_(name)).truncate(_CELL, pad=True) for name in WEEKDAY_NAMES)
-        weekdays = Static(Content(" ") + Content("").join(names).stylize("$foreground 60%"))
-        month = Vertical(self._month, weekdays, *self._weeks, self._about)
+        month = Vertical(*self._month, self._about)
         yield Horizontal(month, Static(_bars(self._counts), classes="counts"))
         yield PieceLine(
             key_piece("←↑↓→", _("day")),
@@ -71,16 +68,9 @@ class Insights(Dialog[date]):
 
     def action_move(self, days: int) -> None:
         day = self._day = self._day + timedelta(days=days)
-        self._month.show(
-            [
-                piece(" ‹ ", "$text-primary", partial(self.action_turn, -1)),
-                piece(f"{day:%Y-%m}".center(7 * _CELL - 6), "bold"),
-                piece(" › ", "$text-primary", partial(self.action_turn, 1)),
-            ]
-        )
-        weeks = iter(Calendar().monthdatescalendar(day.year, day.month))
-        for line in self._weeks:
-            line.show([*map(self._cell, next(weeks, []))])
+        drawn = month_lines(day, _DAY_CELLS, self._cell, self.action_turn)
+        for line in self._month:
+            line.show(next(drawn, []))
         counts, written = self._counts, self._counts.by_day.get(day.isoformat(), 0)
         lines = [
             ngettext("{day}: {count} entry", "{day}: {count} entries", written).format(
@@ -93,19 +83,16 @@ class Insights(Dialog[date]):
                 now=counts.streak, best=counts.longest_streak
             ),
         ]
-        self._about.update(Content("\n".join(f" {line}" for line in lines)))
+        self._about.update(Content("\n".join(lines)))
 
     def action_turn(self, months: int) -> None:
-        first, last = month_of(self._day)
-        self._day = first if months < 0 else last
-        self.action_move(months)
+        self._day = months_after(self._day, months) if months else self._today
+        self.action_move(0)
 
     def action_choose(self) -> None:
         self.finish(self._day)
 
     def _cell(self, day: date) -> Piece:
-        if day.month != self._day.month:
-            return piece(" " * _CELL)
         sign, style = " ", "$foreground 45%"
         if day.isoformat() in self._counts.by_day:
             sign, style = mood_sign(self._counts.calendar.get(day.isoformat(), ""))

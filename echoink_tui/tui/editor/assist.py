@@ -20,6 +20,7 @@ from echoink_tui.tui.access import app_of
 from echoink_tui.tui.editor.candidate import flags_of, preview_of
 from echoink_tui.tui.editor.document import selection_in
 from echoink_tui.tui.editor.text import NoteText
+from echoink_tui.tui.settings.keeping import keep_setting
 from echoink_tui.tui.shell.segments import Piece, PieceLine, key_piece, piece
 from echoink_tui.writing.settings import Mode, WritingSettings
 from echoink_tui.writing.task import Candidate, Kind, Task, stretch_for, task_at
@@ -121,9 +122,7 @@ class AssistBar(Vertical):
         app_of(self).attempt(self.set_mode, modes[(modes.index(self._mode) + 1) % len(modes)])
 
     async def set_mode(self, mode: Mode) -> None:
-        workspace = app_of(self).workspace
-        for_vault = workspace.settings.is_overridden(WritingSettings, "mode")
-        await workspace.update_settings(WritingSettings, for_vault=for_vault, mode=mode)
+        await keep_setting(app_of(self), WritingSettings, "mode", mode)
         self._show()
 
     @property

@@ -3,16 +3,17 @@
 import posixpath
 import re
 from datetime import datetime
+from functools import partial
 
 from anyio.to_thread import run_sync
 
-from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _, ngettext
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.editor.pane import EditorPane, title_for
 from echoink_tui.tui.intents import OpenNote
 from echoink_tui.tui.shell.dialog import AskLine
 from echoink_tui.tui.shell.picker import Item, Picker
+from echoink_tui.tui.shell.retrying import until_accepted
 from echoink_tui.vault.names import is_note, without_md
 from echoink_tui.workspace.drafts import unsaved_paths
 from echoink_tui.workspace.editing import Editing
@@ -39,20 +40,18 @@ async def edit(app: EchoInkApp, path: str, line: int = 0) -> None:
 
 async def new_note(app: EchoInkApp, current: str) -> None:
     folder = await run_sync(folder_for_new_note, app.workspace.home, current)
-    typed: str | None = ""
     hint = _("Its name, with folders if you like: Travel/Kyoto")
     if folder:
         hint = _("Its name. Without a folder of its own, it goes in {folder}").format(folder=folder)
-    while typed := await app.ask(AskLine(_("New note"), typed or "", hint)):
-        try:
-            path = await app.workspace.part(Editing).ensure_note(
-                typed_path(typed if "/" in typed else folder + typed)
-            )
-        except EchoInkError as error:
-            hint = str(error)
-        else:
-            await edit(app, path)
-            break
+
+    async def create(typed: str) -> str:
+        path = typed_path(typed if "/" in typed else folder + typed)
+        return await app.workspace.part(Editing).ensure_note(path)
+
+    if path := await until_accepted(
+        app.ask, partial(AskLine, _("New note"), hint=hint), "", create
+    ):
+        await edit(app, path)
 
 
 async def daily_note(app: EchoInkApp) -> None:
@@ -69,16 +68,14 @@ async def resume(app: EchoInkApp) -> None:
 
 async def rename(app: EchoInkApp, old: str) -> None:
     ending = old[-3:] if is_note(old) else posixpath.splitext(old)[1]
-    typed: str | None = without_md(old)
     hint = _("Change the folders to move it. Links to it are updated.")
-    while typed := await app.ask(AskLine(_("Rename or move"), typed or "", hint)):
-        try:
-            if (new := typed_path(typed, ending)) != old:
-                await _rename(app, old, new)
-        except EchoInkError as error:
-            hint = str(error)
-        else:
-            break
+
+    async def move(typed: str) -> None:
+        if (new := typed_path(typed, ending)) != old:
+            await _rename(app, old, new)
+
+    dialog = partial(AskLine, _("Rename or move"), hint=hint)
+    await until_accepted(app.ask, dialog, without_md(old), move)
 
 
 async def _rename(app: EchoInkApp, old: str, new: str) -> None:

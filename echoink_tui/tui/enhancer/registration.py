@@ -3,6 +3,7 @@ from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.chat.pane import ChatPane
 from echoink_tui.tui.enhancer.line import EnhancerLine
 from echoink_tui.tui.registry import Action, Done, Registry
+from echoink_tui.tui.settings.keeping import keep_setting
 from echoink_tui.writing.settings import EnhancerSettings
 
 _CHAT = N_("Chat")
@@ -56,11 +57,9 @@ async def _edit_prompt(app: EchoInkApp) -> None:
     from echoink_tui.tui.shell.dialog import AskText
     from echoink_tui.writing.prompts import ENHANCE
 
-    workspace = app.workspace
-    now = workspace.settings.get(EnhancerSettings).prompt or ENHANCE
+    now = app.workspace.settings.get(EnhancerSettings).prompt or ENHANCE
     hint = _("The model gets this with your draft. Leave it empty for EchoInk's own wording.")
     typed = await app.ask(AskText(_("How to improve a draft"), now, hint))
     if typed is not None:
-        for_vault = workspace.settings.is_overridden(EnhancerSettings, "prompt")
         prompt = None if typed.strip() in ("", ENHANCE) else typed.strip()
-        await workspace.update_settings(EnhancerSettings, for_vault=for_vault, prompt=prompt)
+        await keep_setting(app, EnhancerSettings, "prompt", prompt)

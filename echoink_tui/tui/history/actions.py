@@ -1,5 +1,7 @@
 """What can be done with a conversation, whether it is open or not."""
 
+from functools import partial
+
 import anyio
 
 from echoink_tui.errors import EchoInkError
@@ -8,20 +10,18 @@ from echoink_tui.harness.export import as_markdown
 from echoink_tui.i18n import _
 from echoink_tui.protocol.turn import Turn
 from echoink_tui.tui.app import EchoInkApp
-from echoink_tui.tui.history.ages import age
+from echoink_tui.tui.chat.turn_picker import turn_picker
 from echoink_tui.tui.shell.dialog import AskLine, Confirm
-from echoink_tui.tui.shell.picker import Item, Picker
+from echoink_tui.tui.shell.retrying import until_accepted
 
 
 async def fork_from_a_turn(app: EchoInkApp, conversation: Conversation) -> None:
     prompts = await app.workspace.background.call(conversation.store.prompts, conversation.id)
     if not prompts:
         raise EchoInkError(_("There is no finished turn to fork from."), _("Send a message first."))
-    items = [
-        Item(turn_id, f"{number}  {prompt[:200]}", aside=age(at))
-        for number, (turn_id, prompt, at) in enumerate(prompts, 1)
-    ]
-    if turn_id := await app.ask(Picker(_("Fork after which turn?"), items[::-1])):
+    place = await app.ask(turn_picker(_("Fork after which turn?"), prompts))
+    if place is not None:
+        turn_id = prompts[place][0]
         await app.chats.show(await app.workspace.conversations.fork(conversation, turn_id))
 
 
@@ -65,16 +65,12 @@ async def export(app: EchoInkApp, conversation_id: str, *, only_answer: bool = F
     if not (answer if only_answer else turns):
         raise EchoInkError(_("There is nothing to save yet."), _("Send a message first."))
     text = f"{answer.strip()}\n" if only_answer else as_markdown(title, turns)
-    path: str | None = await anyio.to_thread.run_sync(free_note_path, home, title)
-    hint = _("The new note's path in the vault.")
-    while path := await app.ask(AskLine(_("Save as a note"), path or "", hint)):
-        try:
-            saved = await anyio.to_thread.run_sync(save_note, home, path, text)
-        except EchoInkError as error:
-            hint = str(error)
-        else:
-            return app.tell(_("Saved {path}.").format(path=saved))
-    return None
+    free = await anyio.to_thread.run_sync(free_note_path, home, title)
+    dialog = partial(AskLine, _("Save as a note"), hint=_("The new note's path in the vault."))
+    if saved := await until_accepted(
+        app.ask, dialog, free, lambda path: anyio.to_thread.run_sync(save_note, home, path, text)
+    ):
+        app.tell(_("Saved {path}.").format(path=saved))
 
 
 async def _whole(app: EchoInkApp, conversation_id: str) -> tuple[str, list[Turn]]:

@@ -21,9 +21,10 @@ from echoink_tui.tui.access import app_of
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.chat.status import agent_title
 from echoink_tui.tui.history import actions
-from echoink_tui.tui.history.ages import age
 from echoink_tui.tui.intents import OpenConversation
 from echoink_tui.tui.registry import Done
+from echoink_tui.tui.shell.dates import age
+from echoink_tui.tui.shell.matching import matcher
 from echoink_tui.tui.shell.picker import Item, Picker
 from echoink_tui.tui.shell.segments import PieceLine, choice_pieces, key_piece
 from echoink_tui.vault.prose import strip_markup
@@ -83,11 +84,11 @@ class HistoryScreen(Picker[Entry]):
         workspace = app_of(self).workspace
         self._lists.show(choice_pieces(self._list_names(), self._shown_list, self._show_list))
         if self._shown_list == _NATIVE:
-            words = query.casefold().split()
+            matches = matcher(query)
             return [
                 Item(s, s.title or s.id, aside=age(s.updated_at) if s.updated_at else "")
                 for s in self._native or ()
-                if all(word in s.title.casefold() for word in words)
+                if matches(s.title)
             ]
         archived = self._shown_list == _ARCHIVED
         hits = await workspace.background.call(

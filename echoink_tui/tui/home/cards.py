@@ -9,7 +9,8 @@ from textual.widgets.option_list import Option
 
 from echoink_tui.i18n import N_, _
 from echoink_tui.plaintext import one_line
-from echoink_tui.tui.home.wording import STATUSES, age
+from echoink_tui.tui.home.wording import STATUSES
+from echoink_tui.tui.shell.dates import age
 from echoink_tui.vault.cards import Card
 from echoink_tui.vault.names import folder_of
 

@@ -12,12 +12,14 @@ from textual.content import Content
 from echoink_tui.i18n import N_, _, ngettext
 from echoink_tui.plaintext import one_line
 from echoink_tui.tui.app import EchoInkApp
-from echoink_tui.tui.home import calendars, lists
-from echoink_tui.tui.home.arranging import RULE, Line, beside, heading, spread
+from echoink_tui.tui.home import lists
 from echoink_tui.tui.home.offers import HomeLine
-from echoink_tui.tui.home.wording import age, check_text
+from echoink_tui.tui.home.wording import check_text
 from echoink_tui.tui.intents import OpenNote
 from echoink_tui.tui.registry import Done
+from echoink_tui.tui.shell import calendars
+from echoink_tui.tui.shell.arranging import RULE, Line, beside, heading, spread
+from echoink_tui.tui.shell.dates import age
 from echoink_tui.tui.shell.segments import Piece, piece, width_of
 from echoink_tui.vault.activity import Activity, Edit
 from echoink_tui.vault.cards import CardQuery, Group
@@ -31,6 +33,9 @@ _GRADES = {
     "bad": (N_("bad"), "$text-error"),
 }
 _WIDE = 56
+_DAY_CELLS = 4
+_SHADES = ((6, "bold on $success 50%"), (3, "bold on $success 32%"), (1, "on $success 16%"))
+_TODAY = "bold $background on $primary"
 
 
 def verdict_piece(app: EchoInkApp, health: Health) -> Piece:
@@ -73,7 +78,7 @@ class Dashboard:
     def lines(self) -> list[Line]:
         sections = [self._counts(), self._waiting(), self._health()]
         if self.width >= _WIDE:
-            column = calendars.MONTH_WIDTH + 3
+            column = 7 * _DAY_CELLS + 3
             latest = self._latest(self.width - column)
             sections += [beside(self._calendar(), latest, column), self._checks()]
         else:
@@ -148,11 +153,16 @@ class Dashboard:
         days = self.query.days
         chosen = days[0] if days and days[0] == days[1] else None
 
-        def choose(day: date) -> Done:
-            return self.list_cards(CardQuery(days=None if day == chosen else (day, day)))
+        def draw(day: date) -> Piece:
+            edits = self.activity.by_day[day]
+            shade = next((style for least, style in _SHADES if edits >= least), "$text-muted")
+            style = _TODAY if day == date.fromtimestamp(self.now) else shade
+            if day == chosen:
+                return piece(f"[{day.day:2}]", style, partial(self.list_cards, CardQuery()))
+            show = partial(self.list_cards, CardQuery(days=(day, day)))
+            return piece(f" {day.day:2} ", style, show)
 
-        today, busy = date.fromtimestamp(self.now), self.activity.by_day
-        return calendars.month_lines(self.month, today, busy, chosen, self.turn_month, choose)
+        return calendars.month_lines(self.month, _DAY_CELLS, draw, self.turn_month)
 
     def _checks(self) -> Iterator[Line]:
         app, year, checks = self.app, self.month.year, self.activity.checks

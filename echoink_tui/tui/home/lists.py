@@ -13,6 +13,7 @@ from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.home.wording import check_text
 from echoink_tui.tui.intents import OpenNote
 from echoink_tui.tui.shell.dialog import Confirm, ShowText
+from echoink_tui.tui.shell.matching import matcher
 from echoink_tui.tui.shell.picker import Item, Picker
 from echoink_tui.vault.findings import Finding
 from echoink_tui.vault.history import past_checks
@@ -29,13 +30,10 @@ class _Findings(Picker[Finding]):
         self._findings = findings
 
     async def matching(self, query: str) -> Sequence[Item[Finding]]:
-        words = query.casefold().split()
-
-        def matches() -> list[Finding]:
-            texts = ((f, f"{f.path} {f.target} {f.kind}".casefold()) for f in self._findings)
-            return [finding for finding, text in texts if all(word in text for word in words)]
-
-        found = await anyio.to_thread.run_sync(matches)
+        matches = matcher(query)
+        found = await anyio.to_thread.run_sync(
+            lambda: [f for f in self._findings if matches(f"{f.path} {f.target} {f.kind}")]
+        )
         count = _("{shown:,} of {count:,}").format(
             shown=min(len(found), _SHOWN), count=len(self._findings)
         )

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable, Iterable
-from datetime import date, timedelta
+from datetime import date
 from functools import partial
 from typing import ClassVar
 
@@ -17,7 +17,6 @@ from echoink_tui.plaintext import one_line
 from echoink_tui.tui.access import Subscriptions
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.home import filters
-from echoink_tui.tui.home.board import Board
 from echoink_tui.tui.home.cards import CardList
 from echoink_tui.tui.home.dashboard import Dashboard
 from echoink_tui.tui.home.offers import CardAction, HomeLine, HomeLines
@@ -25,7 +24,10 @@ from echoink_tui.tui.home.wording import ORDERS
 from echoink_tui.tui.intents import Attach, OpenNote
 from echoink_tui.tui.reader.outside import copy, link_forms
 from echoink_tui.tui.registry import Done
+from echoink_tui.tui.shell.board import Board
+from echoink_tui.tui.shell.dates import months_after
 from echoink_tui.tui.shell.picker import Item, Picker
+from echoink_tui.tui.shell.refresher import Refresher
 from echoink_tui.tui.shell.segments import PieceLine, piece
 from echoink_tui.tui.styles import stylesheet
 from echoink_tui.vault.activity import Activity, activity
@@ -47,7 +49,7 @@ class HomePane(Container):
         Binding("tab,shift+tab", "switch", N_("switch side"), key_display="tab"),
         Binding("f", "filter", N_("filter")),
         Binding("s", "sort", N_("sort")),
-        Binding("c,m", "menu", N_("copy…")),
+        Binding("c,m", "menu", N_("more…")),
         Binding("escape", "clear", N_("show all")),
         Binding("left_square_bracket", "month(-1)", N_("previous month"), show=False),
         Binding("right_square_bracket", "month(1)", N_("next month"), show=False),
@@ -66,7 +68,7 @@ class HomePane(Container):
         self._listed: CardQuery | None = None
         self._activity: Activity | None = None
         self._extra: list[HomeLine] = []
-        self._outdated, self._loading = True, False
+        self.refresher = Refresher(app, self._load, lambda: self.display and self.is_attached)
         self._listing = anyio.Lock()
         self._subscriptions = Subscriptions()
 
@@ -75,20 +77,20 @@ class HomePane(Container):
         yield Vertical(self._bar, self.cards, id="stream")
 
     def on_mount(self) -> None:
-        self._subscriptions += [
-            self._notes.changed.listen(lambda _paths: self.outdate()),
-            self._notes.checked.listen(self.outdate),
-            self._echoink.workspace.settings_changed.listen(self.outdate),
-        ]
-        self.set_interval(60, self.outdate)  # ages, and the day itself, move on
-        self.outdate()
+        notes, workspace = self._notes, self._echoink.workspace
+        for signal in (notes.changed, notes.checked, workspace.settings_changed):
+            self._subscriptions.append(signal.listen(self.refresher.outdate))
+        self.set_interval(60, self.refresher.outdate)  # ages, and the day itself, move on
+        self.refresher.catch_up()
 
     def on_unmount(self) -> None:
         self._subscriptions.end()
 
     def on_show(self) -> None:
-        if self._outdated or not self._loading:
-            self.outdate()
+        if self.health:  # what other features report may have changed unannounced
+            self.refresher.outdate()
+        else:
+            self.refresher.catch_up()
 
     def on_resize(self) -> None:
         self.set_class(self.size.width >= _WIDE_FROM, "-wide")
@@ -97,13 +99,6 @@ class HomePane(Container):
 
     def take_focus(self) -> None:
         self.screen.set_focus(self.cards, scroll_visible=False)
-
-    def outdate(self) -> None:
-        """Read the vault again: now if Home can be seen, else when it next is."""
-        self._outdated = True
-        if self.display and not self._loading:
-            self._loading = True
-            self._echoink.attempt(self._load)
 
     def list_cards(self, query: CardQuery) -> None:
         self.chosen, self._limit = query, _PAGE
@@ -139,8 +134,7 @@ class HomePane(Container):
         self.list_cards(CardQuery(order=self.chosen.order))
 
     def action_month(self, by: int) -> None:
-        inside = self._month + timedelta(15 + 30 * by) if by else date.fromtimestamp(clock())
-        self._month = inside.replace(day=1)
+        self._month = months_after(self._month if by else date.fromtimestamp(clock()), by)
         self._echoink.attempt(self._load_activity)
 
     def action_menu(self) -> None:
@@ -168,22 +162,17 @@ class HomePane(Container):
 
     async def _load(self) -> None:
         """The quick parts are drawn first; health takes longest on a large vault."""
-        app = self._echoink
+        app, started = self._echoink, time.monotonic()
+        await self._load_cards()
+        await self._load_activity()
+        self.health = await self._notes.health()
+        offers = app.registry.offered(HomeLines)
         try:
-            while self._outdated and self.display and self.is_attached:
-                self._outdated, started = False, time.monotonic()
-                await self._load_cards()
-                await self._load_activity()
-                self.health = await self._notes.health()
-                offers = app.registry.offered(HomeLines)
-                try:
-                    self._extra = [line for offer in offers for line in await offer.lines(app)]
-                finally:  # another feature's trouble is reported, and the rest is still drawn
-                    self._draw_dashboard()
-                if self._outdated:  # an agent that keeps writing must not keep Home busy
-                    await anyio.sleep(max(_RESTING_SECONDS, 2 * (time.monotonic() - started)))
-        finally:
-            self._loading = False
+            self._extra = [line for offer in offers for line in await offer.lines(app)]
+        finally:  # another feature's trouble is reported, and the rest is still drawn
+            self._draw_dashboard()
+        if self.refresher.is_stale:  # an agent that keeps writing must not keep Home busy
+            await anyio.sleep(max(_RESTING_SECONDS, 2 * (time.monotonic() - started)))
 
     async def _load_activity(self) -> None:
         month, today = self._month, date.fromtimestamp(clock())

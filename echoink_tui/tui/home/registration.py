@@ -17,15 +17,15 @@ if TYPE_CHECKING:
     from echoink_tui.tui.home.pane import HomePane
 
 _HOME = N_("Home")
-_ON_HOME = {
-    "filter": N_("Filter the cards"),
-    "sort": N_("Sort the cards"),
-    "clear": N_("Show all cards"),
-    "menu": N_("Copy or use this card"),
-    "month(-1)": N_("Previous month"),
-    "month(1)": N_("Next month"),
-    "month(0)": N_("This month"),
-}
+_ON_HOME = (
+    ("filter", "filter", N_("Filter the cards")),
+    ("sort", "sort", N_("Sort the cards")),
+    ("clear", "clear", N_("Show all cards")),
+    ("menu", "menu", N_("Copy or use this card")),
+    ("earlier", "month(-1)", N_("Previous month")),
+    ("later", "month(1)", N_("Next month")),
+    ("today", "month(0)", N_("This month")),
+)
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,7 @@ def register(registry: Registry) -> None:
         Action("home.check", _HOME, N_("Check the vault's health"), _check),
         Action("home.checks", _HOME, N_("History of checks"), _history),
     )
-    for action, title in _ON_HOME.items():
-        name = {"month(-1)": "earlier", "month(1)": "later", "month(0)": "today"}.get(
-            action, action
-        )
+    for name, action, title in _ON_HOME:
         registry.add(Action(f"home.{name}", _HOME, title, partial(_run, action), when=_is_current))
     registry.offer(HomeLines(_unwatched))
     registry.handle(RefreshHome, _refresh)
@@ -92,7 +89,7 @@ def _run(action: str, app: EchoInkApp) -> Done:
 
 def _refresh(app: EchoInkApp, _intent: RefreshHome) -> None:
     if pane := _pane(app):
-        pane.outdate()
+        pane.refresher.outdate()
 
 
 async def _show_notes(app: EchoInkApp, intent: ShowNotes) -> None:

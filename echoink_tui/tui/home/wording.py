@@ -1,7 +1,7 @@
-"""What Home calls statuses, groups, orders, ages and dates."""
+"""What Home calls statuses, groups, orders and checks."""
 
 from echoink_tui.i18n import N_, _
-from echoink_tui.vault.cards import DAY, Group, Level, Order
+from echoink_tui.vault.cards import Group, Level, Order
 from echoink_tui.vault.history import Check
 
 STATUSES = {
@@ -38,30 +38,6 @@ LEVELS: dict[Level, str] = {
     "medium": N_("medium relevance"),
     "low": N_("low relevance"),
 }
-
-
-def month_name(month: int) -> str:
-    return _("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec").split()[month - 1]
-
-
-def weekday_names() -> list[str]:
-    """From Monday, two cells each."""
-    return _("Mo Tu We Th Fr Sa Su").split()
-
-
-def age(then: float, now: float) -> str:
-    seconds = now - then
-    if seconds < 60:
-        return _("now")
-    if seconds < 3600:
-        return _("{count} min").format(count=int(seconds // 60))
-    if seconds < DAY:
-        return _("{count} h").format(count=int(seconds // 3600))
-    if seconds < 61 * DAY:
-        return _("{count} d").format(count=int(seconds // DAY))
-    if seconds < 730 * DAY:
-        return _("{count} mo").format(count=int(seconds // (30.44 * DAY)))
-    return _("{count} y").format(count=int(seconds // (365 * DAY)))
 
 
 def check_text(check: Check) -> str:

@@ -100,4 +100,6 @@ def _line(day: Day) -> Content:
     count = len(day.prompts)
     turns = ngettext("{count:,} turn", "{count:,} turns", count).format(count=count)
     opening = one_line(" · ".join(prompt[:_LINE] for prompt in day.prompts[:8]))
-    return Content.assemble(cell(str(day.day), 11, "bold"), cell(turns, 9, "$text-muted"), opening)
+    return Content.assemble(
+        " ", cell(str(day.day), 11, "bold"), cell(turns, 9, "$text-muted"), opening
+    )

@@ -9,8 +9,8 @@ from textual.widget import Widget
 from echoink_tui.i18n import N_, _
 from echoink_tui.knowledge.exhibits import Exhibit, FileUnderReview
 from echoink_tui.plaintext import one_line, plain
-from echoink_tui.tui.home.arranging import RULE
 from echoink_tui.tui.knowledge.passages import ALIKE, FOUND, highlighted
+from echoink_tui.tui.shell.arranging import RULE
 
 _MARKS = {
     "verified": ("✓", "$text-success", N_("verified")),

@@ -48,7 +48,7 @@ class ChannelPane(ChatPane):
 
     def take_focus(self) -> None:
         super().take_focus()
-        self.panel.update_if_stale()
+        self.panel.refresher.catch_up()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         has_nothing_to_save = action == "save_answer" and not last_answer(self.conversation)

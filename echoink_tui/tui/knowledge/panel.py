@@ -16,14 +16,16 @@ from echoink_tui.knowledge.standing import STATES
 from echoink_tui.plaintext import one_line
 from echoink_tui.tui.access import Subscriptions, app_of
 from echoink_tui.tui.app import EchoInkApp
-from echoink_tui.tui.home import calendars, lists
-from echoink_tui.tui.home.arranging import Line, beside, heading, spread
-from echoink_tui.tui.home.board import Board
+from echoink_tui.tui.home import lists
 from echoink_tui.tui.home.dashboard import reason_line, verdict_piece
 from echoink_tui.tui.home.offers import ShowNotes
 from echoink_tui.tui.intents import OpenNote
 from echoink_tui.tui.knowledge.registration import pick_held, send, show_sources
 from echoink_tui.tui.knowledge.sources import COLOURS
+from echoink_tui.tui.shell import calendars
+from echoink_tui.tui.shell.arranging import Line, beside, heading, spread
+from echoink_tui.tui.shell.board import Board
+from echoink_tui.tui.shell.refresher import Refresher
 from echoink_tui.tui.shell.segments import Piece, piece, width_of
 from echoink_tui.vault.history import heatmap
 from echoink_tui.workspace.knowledge import knowledge_of
@@ -55,7 +57,9 @@ class HealthPanel(VerticalScroll, can_focus=False):
         self._wants_open: bool | None = None
         """None until the user has chosen; then it goes by the height."""
         self._makes_room = False
-        self._is_stale, self._is_updating = True, False
+        self.refresher = Refresher(
+            app_of(self), self._update, lambda: self.parent and self.parent.display
+        )
         self._subscriptions = Subscriptions()
 
     @property
@@ -69,12 +73,11 @@ class HealthPanel(VerticalScroll, can_focus=False):
     def on_mount(self) -> None:
         workspace = app_of(self).workspace
         notes = workspace.part(Notes)
-        signals = (notes.changed, notes.checked, workspace.part(knowledge_of).changed)
-        self._subscriptions += [
-            signal.listen(self._outdate) for signal in (*signals, workspace.settings_changed)
-        ]
+        signals = notes.changed, notes.checked, workspace.part(knowledge_of).changed
+        for signal in (*signals, workspace.settings_changed):
+            self._subscriptions.append(signal.listen(self.refresher.outdate))
         self._draw()
-        self.update_if_stale()
+        self.refresher.catch_up()
 
     def on_unmount(self) -> None:
         self._subscriptions.end()
@@ -92,30 +95,13 @@ class HealthPanel(VerticalScroll, can_focus=False):
             self._makes_room = True
             self._draw()
 
-    def update_if_stale(self) -> None:
-        if self._is_stale and not self._is_updating:
-            self._is_updating = True
-            app_of(self).attempt(self._update)
-
-    def _outdate(self, *_paths: object) -> None:
-        self._is_stale = True
-        if self.parent and self.parent.display:
-            self.update_if_stale()
-
     async def _update(self) -> None:
         knowledge = app_of(self).workspace.part(knowledge_of)
-        try:
-            if not self.facts:
-                await knowledge.catch_up()
-            while self._is_stale:
-                self._is_stale = False
-                health, today = await knowledge.notes.health(), date.today()
-                self.facts = await run_sync(
-                    overview, knowledge.vault, health, knowledge.rules_file, today
-                )
-                self._draw()
-        finally:
-            self._is_updating = False
+        if not self.facts:
+            await knowledge.catch_up()
+        health, today = await knowledge.notes.health(), date.today()
+        self.facts = await run_sync(overview, knowledge.vault, health, knowledge.rules_file, today)
+        self._draw()
 
     def _draw(self) -> None:
         if not self.is_attached:
@@ -139,14 +125,11 @@ def _fitted(line: Line, right: Piece, width: int) -> Line:
 def _summary(app: EchoInkApp, facts: Overview) -> Line:
     health = facts.health
     if error := facts.rules_error:
-        is_missing = not health.keeps_wiki
-        words = (
-            _("No wiki yet: /init")
-            if is_missing
-            else _("Bad rules: {path}").format(path=facts.rules_file)
-        )
-        mend = partial(send, app, "/init") if is_missing else partial(app.report, error)
-        rules = piece(one_line(words), "$text-warning" if is_missing else "$text-error", mend)
+        if health.keeps_wiki:
+            words = _("Bad rules: {path}").format(path=one_line(facts.rules_file))
+            rules = piece(words, "$text-error", partial(app.report, error))
+        else:
+            rules = piece(_("No rules: /init"), "$text-warning", partial(send, app, "/init"))
     else:
         rules = piece(
             f"✓ {one_line(facts.rules_file)}", "", partial(app.request, OpenNote(facts.rules_file))

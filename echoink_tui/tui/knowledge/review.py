@@ -13,26 +13,23 @@ from textual.geometry import Region
 
 from echoink_tui.changes.history import History
 from echoink_tui.changes.labels import moment
-from echoink_tui.changes.merge import Side
 from echoink_tui.changes.review import Subject
 from echoink_tui.changes.text import as_text
 from echoink_tui.changes.undo import keep, whole_turns
-from echoink_tui.i18n import N_, _, ngettext
-from echoink_tui.knowledge import decisions
+from echoink_tui.i18n import N_, _
 from echoink_tui.knowledge.exhibits import FileUnderReview, committed_pages, files_under_review
 from echoink_tui.knowledge.remit import Remit
-from echoink_tui.knowledge.service import Knowledge
 from echoink_tui.knowledge.settings import CHANNEL
 from echoink_tui.plaintext import one_line
 from echoink_tui.tui.access import app_of
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.diff.view import DiffView
-from echoink_tui.tui.home.arranging import Line, spread
-from echoink_tui.tui.home.board import Board
+from echoink_tui.tui.knowledge import deciding
 from echoink_tui.tui.knowledge.exhibits import Exhibits
 from echoink_tui.tui.knowledge.passages import show_passage
 from echoink_tui.tui.review.opening import open_review
-from echoink_tui.tui.shell.dialog import Confirm
+from echoink_tui.tui.shell.arranging import Line, spread
+from echoink_tui.tui.shell.board import Board
 from echoink_tui.tui.shell.picker import Item, Picker
 from echoink_tui.tui.shell.segments import piece
 from echoink_tui.workspace.changes import VaultChanges
@@ -189,8 +186,11 @@ class ClaimsPane(Vertical, can_focus=True):
                 return
             run, files = self._run, self._run.files if whole else [self._file]
             paths = [] if whole else [self._file.path]
-            decide = _accept if accepts else _discard
-            if not await decide(app, app.workspace.part(knowledge_of), run.turn, files, paths):
+            if accepts:
+                is_decided = await deciding.accept(app, run.turn, files, paths)
+            else:
+                is_decided = await deciding.discard(app, run.turn, paths)
+            if not is_decided:
                 return
             left = await _load(app, run.conversation, run.turn)
             if left.is_held and left.files:
@@ -238,42 +238,3 @@ class ClaimsPane(Vertical, can_focus=True):
         name = f"{'▸' if is_current else ' '} {one_line(file.path)}"
         style = "bold" if is_current else "" if file.edit else "$text-muted"
         return spread(piece(name, style, partial(self._choose, index)), figures, width)
-
-
-async def _accept(
-    app: EchoInkApp, knowledge: Knowledge, turn: str, files: list[FileUnderReview], paths: list[str]
-) -> bool:
-    if faulty := [file.path for file in files if file.edit and file.problems]:
-        message = _("These did not pass the checks:\n\n{paths}").format(paths="\n".join(faulty))
-        if not await app.ask(Confirm(_("Accept them anyway?"), message, _("accept"), danger=True)):
-            return False
-    try:
-        written = await decisions.accept(knowledge, turn, paths)
-    except decisions.Overlap:
-        ways: list[Item[Side]] = [
-            Item("both", _("Keep both texts")),
-            Item("theirs", _("Keep my lines")),
-            Item("ours", _("Take the agent's lines")),
-        ]
-        if not (side := await app.ask(Picker(_("You have edited the same lines since"), ways))):
-            return False
-        written = await decisions.accept(knowledge, turn, paths, side)
-    count = len(written)
-    app.tell(
-        ngettext("Accepted {count} file.", "Accepted {count} files.", count).format(count=count)
-    )
-    return True
-
-
-async def _discard(
-    app: EchoInkApp,
-    knowledge: Knowledge,
-    turn: str,
-    _files: list[FileUnderReview],
-    paths: list[str],
-) -> bool:
-    message = _("The agent's edits are dropped for good. Their sources stay pending.")
-    heading = _("Discard {path}?").format(path=paths[0]) if paths else _("Discard the whole run?")
-    if agreed := bool(await app.ask(Confirm(heading, message, _("discard")))):
-        await decisions.discard(knowledge, turn, paths)
-    return agreed

@@ -24,6 +24,8 @@ from echoink_tui.tui.shell.browser import (
     show_browser,
 )
 from echoink_tui.tui.shell.deck import Tab
+from echoink_tui.tui.shell.matching import matcher
+from echoink_tui.vault.sources import sources
 from echoink_tui.workspace.knowledge import knowledge_of
 
 COLOURS: dict[State, str] = {
@@ -41,24 +43,23 @@ async def show_sources(app: EchoInkApp, query: str = "") -> None:
 
 
 class Sources(Browser[Standing]):
+    DEFAULT_CSS = "Sources .details { max-height: 5; }"
+
     def __init__(self) -> None:
         super().__init__(_("Search by path or state"))
 
     async def listing(self, query: str) -> Listing[Standing]:
         knowledge = app_of(self).workspace.part(knowledge_of)
-        words = query.casefold().split()
+        matches = matcher(query)
 
         def matching() -> list[Standing]:
-            from echoink_tui.vault.sources import sources
-
             found = standings(knowledge.vault.home, sources(knowledge.vault))
-            texts = ((each, f"{_(STATES[each.state])} {each.path}".casefold()) for each in found)
-            return [each for each, text in texts if all(word in text for word in words)]
+            return [each for each in found if matches(f"{_(STATES[each.state])} {each.path}")]
 
         found = await run_sync(matching)
         rows = [Row(each.path, each, _line(each)) for each in found[:_SHOWN]]
         status = _("{shown:,} of {count:,}").format(shown=len(rows), count=len(found))
-        empty = _("Nothing found.") if words else _("Put files into raw/, or capture a page.")
+        empty = _("Nothing found.") if query else _("Put files into raw/, or capture a page.")
         return Listing(rows, status, empty)
 
     def details(self, value: Standing) -> Content:
@@ -85,6 +86,7 @@ class Sources(Browser[Standing]):
 
 def _line(source: Standing) -> Content:
     return Content.assemble(
+        " ",
         cell(_(STATES[source.state]), 10, COLOURS[source.state]),
         one_line(source.path.removeprefix("raw/")),
         (f"  {one_line(source.reason)}", "$text-muted"),

@@ -26,10 +26,11 @@ from echoink_tui.tui.shell.browser import (
     Verb,
     cell,
     paragraphs,
-    until_accepted,
 )
 from echoink_tui.tui.shell.dialog import AskText, Confirm
+from echoink_tui.tui.shell.matching import matcher
 from echoink_tui.tui.shell.picker import Item, Picker
+from echoink_tui.tui.shell.retrying import until_accepted
 from echoink_tui.workspace.memory import Memory
 
 Entry = Capture | Confirmation | Record
@@ -114,11 +115,7 @@ class MemoryBrowser(Browser[Entry]):
         self._has_captures = bool(captures)
         self._can_import = (self._store.home.root / CODEX_MEMORY).is_dir()
         memories = self._memories = self._store.read()
-        words, at = query.casefold().split(), now()
-
-        def matches(text: str) -> bool:
-            return all(word in text.casefold() for word in words)
-
+        matches, at = matcher(query), now()
         entries: list[Entry] = [c for c in captures if matches(c.turn.request.text)]
         entries += (c for c in memories.waiting if matches(c.candidate.statement))
         # Whole words rank first; a word that is still being typed finds its records too.
@@ -157,7 +154,9 @@ class MemoryBrowser(Browser[Entry]):
         self, heading: str, text: str, hint: str, keep: Callable[[str], Record]
     ) -> None:
         dialog = partial(AskText, heading, hint=hint)
-        if record := await until_accepted(self._echoink, dialog, text, lambda t: run_sync(keep, t)):
+        if record := await until_accepted(
+            self._echoink.ask, dialog, text, lambda t: run_sync(keep, t)
+        ):
             await self.reload(record.id)
 
     async def _change_kind(self, record: Record) -> None:

@@ -5,7 +5,8 @@ import anyio
 from echoink_tui.i18n import N_, _
 from echoink_tui.reports.weekly import Written, written_reviews
 from echoink_tui.tui.app import EchoInkApp
-from echoink_tui.tui.intents import OpenConversation, OpenNote
+from echoink_tui.tui.intents import OpenNote
+from echoink_tui.tui.knowledge.registration import send
 from echoink_tui.tui.shell.picker import Item, Picker
 from echoink_tui.workspace.notes import Notes
 
@@ -33,9 +34,7 @@ async def list_reviews(app: EchoInkApp) -> None:
         if path := await app.ask(Picker(_title(chosen), ways)):
             app.request(OpenNote(path))
     elif chosen:
-        channel = await app.workspace.conversations.channel("knowledge")
-        channel.submit(channel.request(chosen))
-        app.request(OpenConversation(channel.id))
+        await send(app, chosen)
 
 
 def _title(review: Written) -> str:

@@ -14,9 +14,9 @@ from echoink_tui.resources import authoring
 from echoink_tui.resources.mentions import mention_of
 from echoink_tui.resources.resource import Kind, Resource
 from echoink_tui.tui.app import EchoInkApp
-from echoink_tui.tui.shell.browser import until_accepted
 from echoink_tui.tui.shell.dialog import AskLine, AskText, Confirm
 from echoink_tui.tui.shell.picker import Item, Picker
+from echoink_tui.tui.shell.retrying import until_accepted
 from echoink_tui.workspace.resources import Resources
 
 
@@ -26,7 +26,7 @@ async def create(app: EchoInkApp, kind: Kind) -> Resource | None:
         _check_free(app, resource)
         return resource
 
-    if resource := await until_accepted(app, partial(AskLine, _("Name")), "", named):
+    if resource := await until_accepted(app.ask, partial(AskLine, _("Name")), "", named):
         await edit(app, resource)
     return resource
 
@@ -36,7 +36,7 @@ async def edit(app: EchoInkApp, resource: Resource) -> None:
     seen = await run_sync(read_file, home, authoring.vault_path(home, resource))
     hint = _("$ARGUMENTS and $1 are what follows the command, @file attaches, !`line` runs.")
     await until_accepted(
-        app,
+        app.ask,
         partial(AskText, mention_of(resource), hint=hint if resource.kind == "command" else ""),
         authoring.template(resource) if seen is None else as_text(seen),
         lambda text: run_sync(authoring.save, home, resource, text, seen),
@@ -58,7 +58,7 @@ async def import_prompt(app: EchoInkApp) -> Resource | None:
     home = app.workspace.home
     dialog = partial(AskLine, _("Import"), hint=_("The path of a Markdown file."))
     if resource := await until_accepted(
-        app,
+        app.ask,
         dialog,
         "",
         lambda typed: run_sync(authoring.import_file, home, kind, _path(app, typed)),
@@ -71,7 +71,7 @@ async def import_prompt(app: EchoInkApp) -> Resource | None:
 async def export(app: EchoInkApp, resource: Resource) -> None:
     dialog = partial(AskLine, _("Export"), hint=_("A folder, or the path of a new file."))
     if path := await until_accepted(
-        app,
+        app.ask,
         dialog,
         "~/",
         lambda typed: run_sync(authoring.export_file, resource, _path(app, typed)),

@@ -23,9 +23,10 @@ from echoink_tui.resources.resource import Resource
 from echoink_tui.resources.servers import Launch, Server, Servers, typed_launch
 from echoink_tui.resources.survey import NOT_VERIFIED, Entry
 from echoink_tui.tui.app import EchoInkApp
-from echoink_tui.tui.shell.browser import Verb, until_accepted
+from echoink_tui.tui.shell.browser import Verb
 from echoink_tui.tui.shell.dialog import Confirm, Dialog, ShowText
 from echoink_tui.tui.shell.picker import Item, Picker
+from echoink_tui.tui.shell.retrying import until_accepted
 from echoink_tui.tui.shell.segments import Piece, PieceLine, key_piece
 from echoink_tui.tui.styles import stylesheet
 
@@ -164,7 +165,7 @@ async def edit(
 
     transport = "" if launch.transport == "stdio" else launch.transport
     typed = _Typed(name, launch.target, transport, launch.cwd, pairs)
-    server = await until_accepted(app, partial(ServerForm, new=new), typed, save)
+    server = await until_accepted(app.ask, partial(ServerForm, new=new), typed, save)
     return server.resource if server else None
 
 

@@ -14,6 +14,7 @@ from echoink_tui.resources.survey import supplies
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.shell.browser import Browser, Listing, Row, Verb, cell, paragraphs
 from echoink_tui.tui.shell.dialog import Confirm
+from echoink_tui.tui.shell.matching import matcher
 from echoink_tui.workspace.notes import Notes
 
 
@@ -42,8 +43,8 @@ class TrustBrowser(Browser[Supply]):
         self._approved = await run_sync(
             lambda: {s for s in found if s.is_approved(workspace.trust)}
         )
-        words, waiting = query.casefold().split(), len(found) - len(self._approved)
-        shown = [s for s in found if all(w in f"{s.title} {s.shown}".casefold() for w in words)]
+        matches, waiting = matcher(query), len(found) - len(self._approved)
+        shown = [s for s in found if matches(f"{s.title} {s.shown}")]
         empty = _(
             "This vault has nothing that needs approval.\n\nMCP servers, shell lines in commands, "
             "agents' project settings and links out of the vault are listed here, and do nothing "

@@ -6,6 +6,7 @@ from contextlib import suppress
 from echoink_tui.errors import EchoInkError
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.home.offers import RefreshHome
+from echoink_tui.tui.shell.refresher import Refresher
 from echoink_tui.workspace.changes import VaultChanges
 from echoink_tui.workspace.notes import Notes
 
@@ -17,34 +18,24 @@ class Unreviewed:
         self.counts: Counter[str] = Counter()
         """By conversation."""
         self._app, self._changes = app, app.workspace.part(VaultChanges)
-        self._is_stale = self._is_counting = False
 
     def watch(self) -> None:
-        app = self._app
-        self._changes.changed.listen(self._recount)
+        app, refresher = self._app, Refresher(self._app, self._count)
+        self._changes.changed.listen(refresher.outdate)
         # Another process that runs or undoes a turn is noticed by the files that it changes.
-        app.workspace.part(Notes).changed.listen(lambda _paths: self._recount())
+        app.workspace.part(Notes).changed.listen(refresher.outdate)
         app.tabs.changed.listen(self._mark_tabs)
-        self._recount()
-
-    def _recount(self) -> None:
-        self._is_stale = True
-        if not self._is_counting:
-            self._is_counting = True
-            self._app.attempt(self._count)
+        refresher.catch_up()
 
     async def _count(self) -> None:
         # A record that cannot be read is reported by whatever needs it.
         with suppress(EchoInkError):
-            while self._is_stale:
-                self._is_stale = False
-                turns = await self._changes.call(lambda history: history.ledger.unreviewed())
-                counts = Counter(conversation for _turn, conversation, _label in turns)
-                if counts != self.counts:
-                    self.counts = counts
-                    self._mark_tabs()
-                    self._app.request(RefreshHome())
-        self._is_counting = False
+            turns = await self._changes.call(lambda history: history.ledger.unreviewed())
+            counts = Counter(conversation for _turn, conversation, _label in turns)
+            if counts != self.counts:
+                self.counts = counts
+                self._mark_tabs()
+                self._app.request(RefreshHome())
 
     def _mark_tabs(self) -> None:
         tabs, changed = self._app.tabs, False

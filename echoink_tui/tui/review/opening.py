@@ -1,6 +1,5 @@
 """The ways into a review."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from echoink_tui.changes.history import History
@@ -19,7 +18,6 @@ from echoink_tui.tui.shell.picker import Item, Picker
 from echoink_tui.workspace.changes import VaultChanges
 
 _MOST_LISTED = 300
-_MOST_NOTES = 200
 
 
 async def open_review(app: EchoInkApp, subject: Subject) -> None:
@@ -83,13 +81,8 @@ async def pick_note(app: EchoInkApp) -> None:
     if not paths:
         raise EchoInkError(_("No note has a history yet."), _("It begins with a turn's change."))
     items = [Item(path, path, aside=moment(at)) for path, at in paths]
-    if path := await app.ask(_ChangedNotePicker(_("History of which note?"), items)):
+    if path := await app.ask(Picker(_("History of which note?"), items)):
         await open_review(app, Subject(note=path))
-
-
-class _ChangedNotePicker(Picker[str]):
-    async def matching(self, query: str) -> Sequence[Item[str]]:
-        return (await super().matching(query))[:_MOST_NOTES]
 
 
 def _unreviewed(history: History) -> list[Record]:

@@ -1,13 +1,12 @@
 """Returns a conversation, and the files, to before one of its turns."""
 
-from echoink_tui.changes.labels import moment
 from echoink_tui.changes.undo import revert, whole_turns
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _, ngettext
 from echoink_tui.tui.chat.pane import ChatPane
+from echoink_tui.tui.chat.turn_picker import turn_picker
 from echoink_tui.tui.review.undoing import inferred_warning, shift
 from echoink_tui.tui.shell.dialog import Confirm
-from echoink_tui.tui.shell.picker import Item, Picker
 from echoink_tui.workspace.changes import VaultChanges
 
 
@@ -19,11 +18,7 @@ async def rewind(pane: ChatPane) -> None:
     prompts = await app.workspace.background.call(conversation.store.prompts, conversation.id)
     if not prompts:
         raise EchoInkError(_("There is no turn to rewind."), _("Send a message first."))
-    items = [
-        Item(index, f"{index + 1}  {prompt[:200]}", aside=moment(at))
-        for index, (_turn, prompt, at) in enumerate(prompts)
-    ]
-    first = await app.ask(Picker(_("Rewind to before which turn?"), items[::-1]))
+    first = await app.ask(turn_picker(_("Rewind to before which turn?"), prompts))
     if first is None:
         return
     leaving = {turn for turn, _prompt, _at in prompts[first:]}

@@ -13,6 +13,7 @@ from echoink_tui.tui.intents import OpenConversation
 from echoink_tui.tui.registry import Done
 from echoink_tui.tui.shell.dialog import AskLine
 from echoink_tui.tui.shell.picker import Item, Picker
+from echoink_tui.tui.shell.retrying import until_accepted
 from echoink_tui.workspace.wiring.schedule import scheduler
 
 
@@ -47,8 +48,11 @@ def _choices(
 
 async def _ask_time(app: EchoInkApp, job: Job, current: str) -> None:
     hint = _("On Sundays, for both reviews.") if job.is_weekly else _("Every day.")
-    if typed := await app.ask(AskLine(_("Time"), current, hint)):
+
+    async def keep(typed: str) -> None:
         await _change(app, **{job.time_setting: typed.strip()})
+
+    await until_accepted(app.ask, partial(AskLine, _("Time"), hint=hint), current, keep)
 
 
 async def _change(app: EchoInkApp, **values: object) -> None:

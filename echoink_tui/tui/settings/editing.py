@@ -1,15 +1,17 @@
 """Asks for the new value of a setting, in the way that suits its shape."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Any
 
 from echoink_tui.i18n import _
 from echoink_tui.store.setting_fields import SettingField
-from echoink_tui.store.settings import Section, SettingsError
+from echoink_tui.store.settings import Section
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.shell.dialog import AskLine, AskText
 from echoink_tui.tui.shell.palette import pick_theme
 from echoink_tui.tui.shell.picker import Item, Picker
+from echoink_tui.tui.shell.retrying import until_accepted
 
 _PARAGRAPHS = {"chat.system_prompt"}
 
@@ -23,15 +25,13 @@ async def ask_for_value(app: EchoInkApp, field: SettingField, section: Section) 
         return not current
     if field.shape == "choice":
         return await _pick(app, field.id, field.choices, current)
-    text: str | None = field.as_text(current)
-    hint = _hint(field)
+
+    async def parse(text: str) -> Any:
+        return field.from_text(text, section)
+
     is_long = field.shape != "line" or field.id in _PARAGRAPHS or "\n" in str(current)
-    while True:
-        text = await app.ask((AskText if is_long else AskLine)(field.id, text or "", hint))
-        try:
-            return None if text is None else field.from_text(text, section)
-        except SettingsError as error:
-            hint = f"{_hint(field)}\n\n{error.cause}"
+    dialog = partial(AskText if is_long else AskLine, field.id, hint=_hint(field))
+    return await until_accepted(app.ask, dialog, field.as_text(current), parse)
 
 
 def _hint(field: SettingField) -> str:

@@ -13,6 +13,7 @@ from echoink_tui.store.setting_fields import SettingField, fields_of
 from echoink_tui.store.settings import Settings, SettingsError
 from echoink_tui.tui.access import Subscriptions, app_of
 from echoink_tui.tui.settings.editing import ask_for_value
+from echoink_tui.tui.shell.matching import matcher
 from echoink_tui.tui.shell.picker import Item, Picker
 from echoink_tui.tui.shell.segments import PieceLine, choice_pieces, key_piece
 from echoink_tui.tui.shell.strip import short_path
@@ -65,13 +66,9 @@ class SettingsScreen(Picker[SettingField]):
             self._problem = ""
         except SettingsError as error:
             self._problem = str(error)
-        items, words = self._all, query.casefold().split()
-        by_name = [item for item in items if all(word in item.label for word in words)]
-        return by_name + [
-            item
-            for item in items
-            if item not in by_name and all(word in _searched(item.value) for word in words)
-        ]
+        matches = matcher(query)
+        found = [item for item in self._all if matches(_searched(item.value))]
+        return sorted(found, key=lambda item: not matches(item.label))
 
     def show_highlighted(self, item: Item[SettingField] | None) -> None:
         text = Content.styled(self._problem, "$text-error")
@@ -127,4 +124,4 @@ class SettingsScreen(Picker[SettingField]):
 
 def _searched(field: SettingField) -> str:
     words = [field.id, _(field.section.title), _(field.help), *field.parts]
-    return " ".join([*words, *map(_, field.parts.values())]).casefold()
+    return " ".join([*words, *map(_, field.parts.values())])

@@ -1,5 +1,6 @@
 """A tab that lists things: a search box, a row for each, and the details of the chosen one."""
 
+from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +20,6 @@ from echoink_tui.i18n import N_
 from echoink_tui.plaintext import one_line, plain
 from echoink_tui.tui.access import app_of
 from echoink_tui.tui.shell.deck import Tab
-from echoink_tui.tui.shell.dialog import Dialog
 from echoink_tui.tui.shell.segments import Piece, PieceLine, key_piece, width_of
 from echoink_tui.tui.styles import stylesheet
 
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from echoink_tui.tui.app import EchoInkApp
 
 T = TypeVar("T")
-R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -61,8 +60,6 @@ class Verb:
 
 
 class Browser(Vertical, Generic[T]):
-    """Subclasses give `listing`, `details` and `verbs`."""
-
     DEFAULT_CSS = stylesheet(__file__)
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "search", N_("search"), key_display="/"),
@@ -83,15 +80,17 @@ class Browser(Vertical, Generic[T]):
         self._empty = ""
         self._loading_rows = anyio.Lock()
 
+    @abstractmethod
     async def listing(self, query: str) -> Listing[T]:
-        raise NotImplementedError
+        """Its `EchoInkError` is shown in place of the rows."""
 
+    @abstractmethod
     def details(self, value: T) -> Content:
-        raise NotImplementedError
+        """What is shown below the list for the chosen row."""
 
+    @abstractmethod
     def verbs(self, value: T | None) -> Sequence[Verb]:
         """Those for the chosen row first."""
-        raise NotImplementedError
 
     @property
     def chosen(self) -> Row[T] | None:
@@ -218,20 +217,3 @@ async def show_browser(app: "EchoInkApp", tab: Tab, query: str = "") -> None:
     await app.tabs.show(tab)
     if isinstance(tab.widget, Browser):
         tab.widget.search_box.value = query
-
-
-async def until_accepted(
-    app: "EchoInkApp",
-    dialog: Callable[[T], Dialog[T]],
-    value: T,
-    keep: Callable[[T], Awaitable[R]],
-) -> R | None:
-    """If `keep` refuses what was typed, say why and ask again with it, so that nothing is lost."""
-    asking = dialog(value)
-    while (typed := await app.ask(asking)) is not None:
-        try:
-            return await keep(typed)
-        except EchoInkError as error:
-            asking = dialog(typed)
-            asking.refusal = error
-    return None

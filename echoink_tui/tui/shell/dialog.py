@@ -48,8 +48,7 @@ class Dialog(ModalScreen[T | None]):
     def compose(self) -> ComposeResult:
         with self.frame:
             if error := self.refusal:
-                text = plain(f"{error.cause} {error.next_step}".strip())
-                yield Static(Content(text), classes="refusal")
+                yield Static(Content(plain(str(error))), classes="refusal")
             yield from self.body()
 
     def finish(self, result: T | None) -> None:

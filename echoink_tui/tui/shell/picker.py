@@ -14,11 +14,11 @@ from textual.widgets.option_list import Option
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line
 from echoink_tui.tui.shell.dialog import Dialog
+from echoink_tui.tui.shell.matching import matcher
 
 T = TypeVar("T")
 
 _MOST_ROWS = 300
-_WIDEST_COLUMN = 32
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Item(Generic[T]):
     is_current: bool = False
     draw: Callable[[int], Content] | None = None
     """Draws the row for a width, in place of the usual one."""
+    keywords: str = ""
+    """Not shown, but they find it too."""
 
 
 class _Rows(OptionList, can_focus=False):
@@ -48,7 +50,7 @@ class _Rows(OptionList, can_focus=False):
         width = (self._drawn_width or min(80, self.app.size.width - 8)) - 1
         marks = any(item.is_current for item in items)
         column = max((Content(item.label).cell_length for item in items if item.detail), default=0)
-        column = min(column, _WIDEST_COLUMN)
+        column = min(column, width // 2)
         rows = [Option(_row(item, width, marks, column)) for item in items]
         self.set_options(rows or [Option(Content(f" {one_line(when_empty)}"), disabled=True)])
         self.highlighted = min(index, len(rows) - 1) if rows else None
@@ -96,15 +98,11 @@ class Picker(Dialog[T]):
 
     async def matching(self, query: str) -> Sequence[Item[T]]:
         """Every word must occur. Override it to search elsewhere."""
-        words = query.casefold().split()
-        found = [
-            item
-            for item in self._items
-            if all(word in f"{item.label} {item.detail}".casefold() for word in words)
-        ]
+        matches = matcher(query)
+        found = [i for i in self._items if matches(f"{i.label} {i.detail} {i.keywords}")]
         found.sort(key=lambda item: _distance(item.label.casefold(), query.casefold().strip()))
         del found[_MOST_ROWS:]
-        return [*found, self._typed(query.strip())] if self._typed and words else found
+        return [*found, self._typed(query.strip())] if self._typed and query.strip() else found
 
     def when_empty(self) -> str:
         return _("Nothing found.")

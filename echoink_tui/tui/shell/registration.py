@@ -7,6 +7,7 @@ from echoink_tui.i18n import N_, _, choose_language
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.look import LookSettings
 from echoink_tui.tui.registry import Action, Done, Registry, ScreenCommand
+from echoink_tui.tui.settings.keeping import keep_setting
 from echoink_tui.tui.themes import DARK, LIGHT
 
 _APP, _TABS, _VIEW = N_("App"), N_("Tabs"), N_("View")
@@ -122,16 +123,11 @@ def _close_side(app: EchoInkApp) -> Done:
 
 def _toggle_theme(app: EchoInkApp) -> Done:
     other = LIGHT if app.current_theme.dark else DARK
-    return _keep_theme(app, other.name)
+    return keep_setting(app, LookSettings, "theme", other.name)
 
 
 async def _pick_theme(app: EchoInkApp) -> None:
     from echoink_tui.tui.shell.palette import pick_theme
 
     if name := await pick_theme(app):
-        await _keep_theme(app, name)
-
-
-async def _keep_theme(app: EchoInkApp, name: str) -> None:
-    for_vault = app.workspace.settings.is_overridden(LookSettings, "theme")
-    await app.workspace.update_settings(LookSettings, for_vault=for_vault, theme=name)
+        await keep_setting(app, LookSettings, "theme", name)

@@ -1,50 +1,36 @@
-"""The month's calendar and the year's heatmap of checks, as lines for a board."""
+"""A month's calendar and a year's heatmap of checks, as lines of pieces."""
 
 import calendar
-from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from functools import partial
 from itertools import groupby
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 
 from echoink_tui.i18n import _
-from echoink_tui.tui.home.arranging import RULE, heading
-from echoink_tui.tui.home.wording import month_name, weekday_names
 from echoink_tui.tui.registry import Done
+from echoink_tui.tui.shell.arranging import RULE, heading
+from echoink_tui.tui.shell.dates import month_name, weekday_names
 from echoink_tui.tui.shell.segments import Piece, piece
 
-MONTH_WIDTH = 28
-
-_SHADES = ((6, "bold on $success 50%"), (3, "bold on $success 32%"), (1, "on $success 16%"))
-_TODAY = "bold $background on $primary"
 _MARKS = {True: ("■", "$text-success"), False: ("✗", "$text-error"), None: ("·", "$text-muted")}
 _LABEL = 3
 
 
 def month_lines(
-    month: date,
-    today: date,
-    busy: Counter[date],
-    chosen: date | None,
-    turn: Callable[[int], Done],
-    choose: Callable[[date], Done],
+    month: date, day_cells: int, draw_day: Callable[[date], Piece], turn: Callable[[int], Done]
 ) -> Iterator[list[Piece]]:
+    """`turn` gets -1 or 1 for the month before or after, and 0 for today's."""
     title = _("{month} {year}").format(month=month_name(month.month), year=month.year)
     turns = [("‹ ", -1), (_("today"), 0), (" ›", 1)]
     buttons = (piece(text, "$text-primary", partial(turn, by)) for text, by in turns)
-    yield heading(title, MONTH_WIDTH, *buttons)
-    yield [piece("".join(f" {name} " for name in weekday_names()), "$text-muted")]
+    yield heading(title, 7 * day_cells, *buttons)
+    names = (set_cell_size(f" {name}", day_cells) for name in weekday_names())
+    yield [piece("".join(names), "$text-muted")]
+    blank = piece(" " * day_cells)
     for week in calendar.Calendar().monthdatescalendar(month.year, month.month):
-        line = []
-        for day in week:
-            shade = next((style for least, style in _SHADES if busy[day] >= least), "$text-muted")
-            style = _TODAY if day == today else shade
-            text = f"[{day.day:2}]" if day == chosen else f" {day.day:2} "
-            shown = day.month == month.month
-            line.append(piece(text, style, partial(choose, day)) if shown else piece("    "))
-        yield line
+        yield [draw_day(day) if day.month == month.month else blank for day in week]
 
 
 def year_lines(
@@ -79,6 +65,6 @@ def _month_labels(mondays: list[date]) -> str:
     for column, monday in enumerate(mondays[:-1], _LABEL):
         sunday = monday + timedelta(6)
         gap = 1 if text.isascii() else 0  # "10月11月" needs none, and has no room for one
-        if (sunday.day <= 7 or not text) and cell_len(text) + gap <= column:
+        if sunday.day <= 7 and cell_len(text) + gap <= column:
             text += " " * (column - cell_len(text)) + month_name(sunday.month)
     return text
