@@ -21,6 +21,13 @@ class SlashCommand:
     aliases: tuple[str, ...] = ()
     home: str = ""
     """The kind of conversation that it belongs in; empty for any."""
+    asks_agent: Callable[[str], bool] = lambda _text: True
+    """Whether, with that text after the name, an agent has a part in the answer."""
+
+
+def by_code_alone(_text: str) -> bool:
+    """For `asks_agent`."""
+    return False
 
 
 def split_command(text: str) -> tuple[str, str] | None:
@@ -47,6 +54,10 @@ class CommandTable:
         """The proper name of the command that `text` calls, if it calls one."""
         found = self.find(text)
         return found[0].name if found else ""
+
+    def asks_agent(self, text: str) -> bool:
+        found = self.find(text)
+        return not found or found[0].asks_agent(found[1])
 
     def __iter__(self) -> Iterator[SlashCommand]:
         return iter(self._commands.values())

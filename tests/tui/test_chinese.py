@@ -12,11 +12,13 @@ from echoink_tui.protocol.requests import Attachment
 from echoink_tui.store.paths import config_dir, write_private
 from echoink_tui.tui.chat.looks import welcome
 from echoink_tui.tui.home import pane
+from echoink_tui.tui.shell.dialog import ShowText
 from echoink_tui.tui.shell.segments import width_of
 from echoink_tui.workspace.demo import scratch_vault
 from tests.support.app import NARROW, WIDE, running_app, see
 from tests.support.keyboard import ENTER, alt, ctrl, say, type_in
 from tests.support.notes import indexed, write_notes
+from tests.support.turns import until
 from tests.tui.launch.pty_app import pty_app
 
 pytestmark = pytest.mark.anyio
@@ -80,7 +82,6 @@ async def test_the_review(start, assert_screen):
         await assert_screen(app)
 
 
-@pytest.mark.parametrize("start", [(NARROW, "light")], indirect=True, ids=["narrow-light"])
 async def test_home(start, assert_screen):
     async with start() as (app, pilot):
         type_in(app, alt("h"))
@@ -128,3 +129,33 @@ def test_a_dialog_that_shrinks_leaves_no_holes_in_the_text_behind_it(vault, agen
             return {row.strip(" ▐") for row in app.text.partition("╯")[2].split("\n")[1:8]}
 
         app.until(lambda: below_the_dialog() == {"", line, f".{line}"})
+
+
+async def test_labels_and_drafts_break_between_characters_but_not_before_a_stop(vault):
+    text = "写给 Codex 的" + "一" * 29 + "二三。" + "四" * 20
+    async with running_app(vault) as (app, _pilot):
+        app.chats.current.composer.draft = text
+        await see(app, "│ 写给 Codex 的" + "一" * 29 + "二 ")
+        await see(app, "│ 三。四四")
+        app.chats.current.composer.draft = ""
+        app.attempt(app.ask, ShowText("", text))
+        await see(app, "│ 写给 Codex 的" + "一" * 29 + " ")
+        await see(app, "│ 二三。四四")
+
+
+async def test_a_toast_is_whole_above_the_edges_of_other_panes(vault):
+    async with running_app(vault, notifications=True) as (app, _pilot):
+        type_in(app, alt("h"))
+        await see(app, "健康度")
+        for text in ("一二三四五六七八九十" * 2, "." + "甲乙丙丁戊己庚辛壬癸" * 2):
+            app.tell(text)
+            await see(app, text, 20)
+        app.tell("The diary is now encrypted under the new passphrase.")
+        await see(app, "passphrase.", 20)
+
+
+async def test_the_palette_finds_an_action_by_the_words_of_the_manual(vault):
+    async with running_app(vault) as (app, _pilot):
+        type_in(app, ctrl("p"), "ｒｅｃｅｎｔ changes")
+        await until(lambda: len(getattr(app.screen, "shown", ())) == 1)
+        await see(app, "审阅: 更改记录")

@@ -1,5 +1,6 @@
 """The panel for a request that waits for the user. It never takes the focus by itself."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -12,9 +13,10 @@ from textual.widgets import Static
 
 from echoink_tui.i18n import N_, _
 from echoink_tui.plaintext import one_line
-from echoink_tui.protocol.steps import Approval, Decision
+from echoink_tui.protocol.steps import Approval, Decision, ToolCall
+from echoink_tui.tui.chat.request_keys import RequestKeys
 from echoink_tui.tui.diff.view import DiffView
-from echoink_tui.tui.shell.segments import PieceLine, key_piece, piece
+from echoink_tui.tui.shell.segments import key_piece
 from echoink_tui.tui.styles import stylesheet
 
 if TYPE_CHECKING:
@@ -55,7 +57,6 @@ class ApprovalPanel(Vertical, can_focus=True, can_focus_children=False):
         self._summary = Static(self._describe())
         self._text = VerticalScroll(self._summary)
         self._diff = DiffView()
-        self._buttons = PieceLine()
         question = _ASKS.get(approval.call.kind, N_("Allow this?"))
         self.border_title = Content(_(question))
 
@@ -63,15 +64,14 @@ class ApprovalPanel(Vertical, can_focus=True, can_focus_children=False):
         yield self._text
         if self.asked.call.diffs:
             yield self._diff
-        yield self._buttons
+        answers: list[tuple[str, str, Decision]] = [("y", _("allow once"), "once")]
+        answers += [("a", _("allow always"), "always")] if self.asked.offers_always else []
+        answers += [("n", _("deny"), "deny")]
+        keys = (key_piece(key, text, partial(self.action_answer, d)) for key, text, d in answers)
+        yield RequestKeys(self, *keys)
 
     def on_mount(self) -> None:
         self._show_file()
-        self._show_buttons(focused=False)
-
-    def watch_has_focus(self, _has_focus: bool) -> None:
-        super().watch_has_focus(_has_focus)
-        self._show_buttons(_has_focus)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "next_file":
@@ -98,16 +98,6 @@ class ApprovalPanel(Vertical, can_focus=True, can_focus_children=False):
             diff = diffs[self._file]
             self._diff.show(diff.old, diff.new, self._short(diff.path))
 
-    def _show_buttons(self, focused: bool) -> None:
-        answers: list[tuple[str, str, Decision]] = [("y", _("allow once"), "once")]
-        answers += [("a", _("allow always"), "always")] if self.asked.offers_always else []
-        answers += [("n", _("deny"), "deny")]
-        key = self._pane.echoink.keys.label_for("chat.attend")
-        buttons = [key_piece(k, text, partial(self.action_answer, d)) for k, text, d in answers]
-        # After the buttons, which must not move under a click as it gives the panel the focus.
-        first = piece(_("(press {key} first)").format(key=key), "$text-warning")
-        self._buttons.show(buttons if focused else [*buttons, first])
-
     def _describe(self) -> Content:
         call = self.asked.call
         lines = []
@@ -122,7 +112,19 @@ class ApprovalPanel(Vertical, can_focus=True, can_focus_children=False):
             lines.append(Content.styled(self._short(path), "bold" if path == shown else "dim"))
         if self.asked.reason:
             lines.append(Content.styled(self.asked.reason, "$text-warning"))
+        for title in self._others_at_work():
+            warning = _("“{title}” is still working, and edits this too.").format(title=title)
+            lines.append(Content.styled(one_line(warning), "$text-warning"))
         return Content("\n").join(lines)
+
+    def _others_at_work(self) -> Iterator[str]:
+        """Finished turns are found in the record, and warned of when this one ends."""
+        paths = _written_by(self.asked.call)
+        for other in self._pane.echoink.workspace.conversations.live.values():
+            if other is not self._pane.conversation and other.is_busy and other.turns:
+                calls = (step for step in other.turns[-1].steps if isinstance(step, ToolCall))
+                if any(call.status != "failed" and paths & _written_by(call) for call in calls):
+                    yield other.title
 
     def _short(self, path: str) -> str:
         root = self._pane.echoink.workspace.root
@@ -130,3 +132,8 @@ class ApprovalPanel(Vertical, can_focus=True, can_focus_children=False):
             return _("the vault")
         inside = Path(path).is_relative_to(root)
         return one_line(Path(path).relative_to(root).as_posix() if inside else path)
+
+
+def _written_by(call: ToolCall) -> set[str]:
+    named = call.paths if call.kind in ("edit", "delete", "move") else ()
+    return {*named, *(diff.path for diff in call.diffs)}

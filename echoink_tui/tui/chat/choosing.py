@@ -1,5 +1,7 @@
 """Dialogs that set up a conversation: agent, model, options, permission and folders."""
 
+from pathlib import Path
+
 import anyio
 
 from echoink_tui.errors import EchoInkError
@@ -8,9 +10,10 @@ from echoink_tui.protocol.offers import AgentOption
 from echoink_tui.protocol.requests import PERMISSIONS
 from echoink_tui.tui.chat.pane import ChatPane
 from echoink_tui.tui.chat.sending import confirm_full
-from echoink_tui.tui.chat.status import LEVEL_NAMES, agent_title
+from echoink_tui.tui.chat.status import LEVEL_NAMES, agent_title, option_title
 from echoink_tui.tui.shell.dialog import AskLine
 from echoink_tui.tui.shell.picker import Item, Picker
+from echoink_tui.tui.shell.strip import short_path
 
 _LEVEL_MEANINGS = {
     "read-only": N_("It reads, and changes nothing."),
@@ -58,7 +61,7 @@ async def choose_permission(pane: ChatPane) -> None:
 
 async def choose_model(pane: ChatPane) -> None:
     offered = (option for option in pane.conversation.offer.options if option.id == "model")
-    await _choose_value(pane, next(offered, AgentOption("model", _("Model"), "", ())))
+    await _choose_value(pane, next(offered, AgentOption("model", "", "", ())))
 
 
 async def choose_option(pane: ChatPane) -> None:
@@ -69,7 +72,11 @@ async def choose_option(pane: ChatPane) -> None:
             _("If it is still starting, try again in a moment."),
         )
     items = [
-        Item(option, option.label, aside=conversation.setup.options.get(option.id, option.current))
+        Item(
+            option,
+            option_title(option),
+            aside=conversation.setup.options.get(option.id, option.current),
+        )
         for option in conversation.offer.options
     ]
     if option := await pane.echoink.ask(Picker(_("Options"), items)):
@@ -82,7 +89,7 @@ async def choose_folders(pane: ChatPane) -> None:
     if conversation.kind != "chat":
         raise EchoInkError(_("This conversation is bound to the vault."), _("Open a new chat."))
     items = [
-        Item(("workspace", ""), _("Change the working folder"), setup.workspace),
+        Item(("workspace", ""), _("Change the working folder"), short_path(Path(setup.workspace))),
         Item(("extra_folders", ""), _("Add an extra folder"), _("read and write")),
         Item(("export_folders", ""), _("Add an export folder"), _("write only")),
     ]
@@ -113,10 +120,10 @@ async def _choose_value(pane: ChatPane, option: AgentOption) -> None:
         Item(c.value, c.label, c.value if c.value != c.label else "", is_current=c.value == current)
         for c in option.choices
     ]
-    picker = Picker(option.label, items)
+    picker = Picker(option_title(option), items)
     if option.id == "model":
         picker = Picker(
-            option.label,
+            option_title(option),
             items,
             typed=lambda text: Item(text, text, _("use this id as typed")),
             placeholder=_("Type to filter, or type a model id"),

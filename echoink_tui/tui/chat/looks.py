@@ -17,6 +17,7 @@ def transcript_style(app: "EchoInkApp") -> TranscriptStyle:
         agent_titles={name: agent_title(catalog, name) for name in catalog.names()},
         agent_colours=look.agent_colours,
         agent_monograms=look.agent_monograms,
+        asks_agent=app.workspace.harness.commands.asks_agent,
         show_reasoning=look.show_reasoning,
         show_usage=look.show_usage,
         auto_scroll=look.auto_scroll,

@@ -10,9 +10,10 @@ from textual.widgets import Static
 
 from echoink_tui.i18n import N_, _
 from echoink_tui.protocol.steps import Answers, Field, Question
+from echoink_tui.tui.chat.request_keys import RequestKeys
 from echoink_tui.tui.shell.dialog import AskLine, Confirm
 from echoink_tui.tui.shell.picker import CheckList, Item, Picker
-from echoink_tui.tui.shell.segments import PieceLine, key_piece, piece
+from echoink_tui.tui.shell.segments import key_piece
 
 if TYPE_CHECKING:
     from echoink_tui.tui.chat.pane import ChatPane
@@ -43,11 +44,10 @@ class QuestionPanel(Vertical, can_focus=True):
         asked = self.asked
         lines = dict.fromkeys([asked.message, *(field.label for field in asked.fields), asked.url])
         yield Static(Content("\n".join(filter(None, lines))))
-        key = self._pane.echoink.keys.label_for("chat.attend")
-        yield PieceLine(
+        yield RequestKeys(
+            self,
             key_piece("⏎", _("answer"), self.action_answer),
             key_piece("n", _("decline"), self.action_decline),
-            piece(_("(press {key} first)").format(key=key), "$text-accent"),
         )
 
     def action_answer(self) -> None:

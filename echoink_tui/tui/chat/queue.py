@@ -39,7 +39,7 @@ class QueuePanel(Widget, can_focus=True):
         Binding("shift+down,J", "shift(1)", N_("move later"), show=False),
         Binding("up", "step(-1)", show=False),
         Binding("down", "step(1)", show=False),
-        Binding("escape", "leave", show=False),
+        Binding("escape", "leave", N_("back")),
     ]
 
     def __init__(self, pane: "ChatPane") -> None:

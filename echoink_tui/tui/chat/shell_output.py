@@ -30,16 +30,19 @@ class ShellOutput(Dialog[bool]):
         super().__init__(f"$ {command}")
         self.output = ""
         self._view = Static(classes="message")
-        self.frame.border_subtitle = Content(_("running"))
+        self._keys = PieceLine()
+        self.show_state(_("running"), _("stop and close"))
 
     def body(self) -> Iterable[Widget]:
         scroll = VerticalScroll(self._view, classes="scrolling")
         scroll.anchor()
         yield scroll
-        yield PieceLine(
-            key_piece("a", _("attach the output"), self.action_attach),
-            key_piece("esc", _("stop and close"), self.action_cancel),
-        )
+        yield self._keys
+
+    def show_state(self, state: str, closing: str) -> None:
+        self.frame.border_subtitle = Content(state)
+        attach = key_piece("a", _("attach the output"), self.action_attach)
+        self._keys.show([attach, key_piece("esc", closing, self.action_cancel)])
 
     def add(self, text: str) -> None:
         self.output += text
@@ -71,4 +74,4 @@ async def _run(command: str, folder: str, dialog: ShellOutput) -> None:
             dialog.add(stream.feed(decoder.decode(chunk)))
             await anyio.sleep(0.03)
         status = _("exit status {code}").format(code=await process.wait())
-        dialog.frame.border_subtitle = Content(status)
+        dialog.show_state(status, _("close"))

@@ -9,6 +9,7 @@ from echoink_tui.backends.catalog import AgentCatalog
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import N_, _
 from echoink_tui.plaintext import one_line
+from echoink_tui.protocol.offers import AgentOption
 from echoink_tui.tui.shell.segments import Piece, PieceLine, piece, width_of
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ LEVEL_NAMES = {
     "edit": N_("edit"),
     "full": N_("full access"),
 }
+_OPTION_NAMES = {"model": N_("Model"), "effort": N_("Effort")}
 _LEVEL_STYLES = {"edit": "$text-warning", "full": "bold $text-error"}
 _MUTED = "$text-muted"
 _SHORTEST_PART = 11
@@ -31,6 +33,11 @@ def agent_title(catalog: AgentCatalog, name: str) -> str:
         return one_line(catalog.profile(name).title)
     except EchoInkError:  # a stored conversation may name an agent that is gone
         return one_line(name)
+
+
+def option_title(option: AgentOption) -> str:
+    """Agents name their options in English."""
+    return _(_OPTION_NAMES[option.id]) if option.id in _OPTION_NAMES else option.label
 
 
 class StatusLine(PieceLine):

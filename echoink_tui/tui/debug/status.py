@@ -9,7 +9,7 @@ from echoink_tui.harness.conversation import Conversation
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line
 from echoink_tui.tui.app import EchoInkApp
-from echoink_tui.tui.chat.status import LEVEL_NAMES, agent_title
+from echoink_tui.tui.chat.status import LEVEL_NAMES, agent_title, option_title
 from echoink_tui.tui.shell.dialog import ShowText
 from echoink_tui.tui.shell.strip import short_path
 
@@ -36,7 +36,7 @@ def _facts(conversation: Conversation) -> dict[str, str]:
     setup = conversation.setup
     facts = {_("Agent"): agent_title(conversation.harness.catalog, setup.agent)}
     for option in conversation.offer.options:
-        facts[option.label] = setup.options.get(option.id, option.current)
+        facts[option_title(option)] = setup.options.get(option.id, option.current)
     facts[_("Permission")] = _(LEVEL_NAMES[setup.effective_permission])
     facts[_("Working folder")] = short_path(Path(setup.workspace))
     facts[_("Extra folders")] = ", ".join(short_path(Path(p)) for p in setup.extra_folders)

@@ -17,6 +17,7 @@ from echoink_tui.tui.diary.desk import Desk, mood_sign
 from echoink_tui.tui.shell.dialog import AskLine, AskText, Confirm, ShowText
 from echoink_tui.tui.shell.picker import Item, Picker
 from echoink_tui.tui.shell.retrying import until_accepted
+from echoink_tui.tui.shell.waiting import Waiting, wait_in_view
 
 
 async def new_entry(desk: Desk) -> None:
@@ -72,8 +73,9 @@ async def change_passphrase(desk: Desk) -> None:
         return
     if again != new:
         raise EchoInkError(_("The two passphrases differ."), _("Nothing was changed."))
-    desk.app.tell(_("Encrypting the diary…"))
-    await desk.service.set_passphrase(current, new)
+    message = _("Every entry is encrypted anew, all or nothing.")
+    waiting = Waiting(_("Encrypting the diary…"), message)
+    await wait_in_view(desk.app, waiting, desk.service.set_passphrase(current, new))
     desk.app.tell(_("The diary is now encrypted under the new passphrase."))
 
 

@@ -198,6 +198,8 @@ class AssistBar(Vertical):
     def _say(self, remark: Content) -> None:
         self._remark.update(remark)
         self._remark.display = bool(remark)
+        if not self.candidate:  # the bar may have grown over the cursor's line
+            self.call_after_refresh(self._area.scroll_cursor_visible)
 
     def _show(self) -> None:
         typed = self._input.value.strip()

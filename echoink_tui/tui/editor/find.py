@@ -17,8 +17,8 @@ from echoink_tui.tui.shell.segments import PieceLine, piece
 
 class FindBar(Horizontal):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down,f3", "step(1)", N_("next")),
-        Binding("up,shift+f3", "step(-1)", N_("previous")),
+        Binding("down,f3", "step(1)", N_("next"), key_display="↓"),
+        Binding("up,shift+f3", "step(-1)", N_("previous"), key_display="↑"),
     ]
 
     def __init__(self, area: NoteText) -> None:

@@ -10,10 +10,11 @@ from itertools import accumulate
 
 from rich.cells import get_character_cell_size
 
+from echoink_tui.tui.markdown.lines import NEVER_FIRST
+
 TAB_CELLS = 4
 
 _WIDE, _CLOSING, _REST = "\x01", "\x02", "\x03"
-_NEVER_FIRST = "，。、；：！？）》」』】"
 _STAND_INS = {
     **{code: chr(0x2400 + code) for code in range(32)},
     **dict.fromkeys([*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A)], "�"),
@@ -30,7 +31,7 @@ class _Shapes(dict[int, str]):
         if character == "\ufe0f":
             shape = _REST
         elif cells > 1:
-            shape = (_CLOSING if character in _NEVER_FIRST else _WIDE) + _REST * (cells - 1)
+            shape = (_CLOSING if character in NEVER_FIRST else _WIDE) + _REST * (cells - 1)
         else:
             shape = (" " if character == " " else "x") * cells
         self[code] = shape

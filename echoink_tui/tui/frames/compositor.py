@@ -10,6 +10,7 @@ from rich.console import Console
 from textual._compositor import ChopsUpdate, Compositor
 from textual.geometry import Region
 from textual.strip import Strip
+from textual.widgets._toast import Toast
 
 Chops = list[dict[int, Strip | None]]
 """For each row, its pieces by the column where they start. No widget's edge is inside a piece."""
@@ -24,6 +25,17 @@ class WholePieceCompositor(Compositor):
 
 
 class SparingCompositor(WholePieceCompositor):
+    @property
+    def cuts(self) -> list[list[int]]:
+        """None inside a toast, where the edge of a widget behind would erase a wide character."""
+        is_known, cuts = self._cuts is not None, super().cuts
+        for widget, (region, clip) in () if is_known else self.visible_widgets.items():
+            if isinstance(widget, Toast):
+                left, top, right, bottom = region.intersection(clip).corners
+                for row in cuts[top:bottom]:
+                    row[:] = [x for x in row if not left < x < right]
+        return cuts
+
     def _render_chops(
         self, crop: Region, is_rendered_line: Callable[[int], bool]
     ) -> Sequence[Mapping[int, Strip]]:

@@ -44,8 +44,8 @@ class Line:
 
 
 # Wide scripts break between any two characters, except around this punctuation.
-_NEVER_FIRST = frozenset("，。、；：！？）】》」』〉〕｝…—ー々”’％,.;:!?)]}%")
-_NEVER_LAST = frozenset("（【《「『〈〔｛“‘([{")
+NEVER_FIRST = frozenset("，。、；：！？）】》」』〉〕｝…—ー々”’％,.;:!?)]}%")
+NEVER_LAST = frozenset("（【《「『〈〔｛“‘([{")
 
 
 def width_of(spans: Iterable[Span]) -> int:
@@ -123,7 +123,7 @@ def _last_break(text: str, start: int, limit: int, unspaced: bool) -> int:
     if unspaced:
         for at in range(limit, max(space, start), -1):
             before, after = text[at - 1], text[at]
-            allowed = after not in _NEVER_FIRST and before not in _NEVER_LAST
+            allowed = after not in NEVER_FIRST and before not in NEVER_LAST
             sizes = get_character_cell_size(before), get_character_cell_size(after)
             if allowed and 2 in sizes and sizes[1] and before != "\u200d":
                 return at

@@ -1,7 +1,7 @@
 """A view of one Markdown text, such as a note."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
@@ -13,6 +13,7 @@ from echoink_tui.tui.markdown.document import Block, Position, Section
 from echoink_tui.tui.markdown.layout import Options
 from echoink_tui.tui.markdown.lines import Line, Link, Span
 from echoink_tui.tui.markdown.links import LinkedView
+from echoink_tui.tui.markdown.properties import property_lines
 from echoink_tui.tui.markdown.selection import unpack
 from echoink_tui.tui.markdown.text import MarkdownText
 from echoink_tui.tui.markdown.tree import parse
@@ -51,6 +52,7 @@ class MarkdownView(LinkedView):
         *,
         first_line: int = 1,
         header: str = "",
+        properties: Mapping[str, str] | None = None,
         footer: str = "",
         keep_position: bool = False,
     ) -> None:
@@ -62,6 +64,8 @@ class MarkdownView(LinkedView):
         self._body = MarkdownText(text) if isinstance(text, str) else text
         self._body.options, self._first_line = options, first_line
         head, foot = MarkdownText(header, options).blocks, MarkdownText(footer, options).blocks
+        if properties:
+            head = [*head, Block(partial(property_lines, properties, options))]
         self.document.sections = [Section(head), Section(self._body.blocks), Section(foot)]
         self.document.sections.append(Section([Block(lambda _width: [Line()])]))
         if not keep_position:

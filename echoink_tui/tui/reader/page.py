@@ -7,8 +7,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from urllib.parse import quote
 
-from rich.cells import cell_len
-
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import fence_for, literal, one_line
 from echoink_tui.tui.markdown.text import MarkdownText
@@ -22,8 +20,6 @@ _BACKLINKS_LISTED = 30
 _MOST_EMBEDS = 100
 _LONGEST_VALUE = 2000
 _LONGEST_ADDRESS = 44
-_WIDEST_KEY = 16
-_GAP = "\N{NO-BREAK SPACE}"
 
 
 @dataclass(frozen=True)
@@ -32,6 +28,8 @@ class Page:
     note: Note
     body: MarkdownText = field(compare=False)
     header: str
+    properties: dict[str, str]
+    """The values are Markdown."""
     footer: str
     backlinks: list[Backlink]
     destinations: dict[str, str | None] = field(default_factory=dict)
@@ -42,7 +40,8 @@ class Page:
 def load_page(vault: Vault, path: str) -> Page:
     note = vault.read(path) if is_note(path) or is_canvas(path) else _as_note(vault, path)
     backlinks = vault.backlinks(path)
-    page = Page(path, note, MarkdownText(note.body), _header(note), _footer(backlinks), backlinks)
+    body = MarkdownText(note.body)
+    page = Page(path, note, body, _header(note), _properties(note), _footer(backlinks), backlinks)
     resolve, read = cache(vault.resolve), cache(vault.read)
     waiting: list[tuple[str, Iterable[Link]]] = [(path, note.links)]
     for source, links in waiting:
@@ -83,17 +82,15 @@ def _header(note: Note) -> str:
     if not note.text.strip("\ufeff \r\n"):
         remark = literal(_("This note is empty."))
         return f"*{remark}*\n"
-    values = {
-        one_line(key): shown
+    return ""
+
+
+def _properties(note: Note) -> dict[str, str]:
+    return {
+        one_line(key): re.sub(r"^(\d*)([-+.)])", r"\1\\\2", shown)  # or it would start a list
         for key, value in note.properties.items()
         if key.strip() and (shown := _value(value, is_tag=key.lower() == "tags"))
     }
-    column = min(max(map(cell_len, values), default=0), _WIDEST_KEY)
-    rows = [
-        f"> **{literal(key)}**{_GAP * max(column - cell_len(key), 0)}{_GAP} {shown}  \n"
-        for key, shown in values.items()
-    ]
-    return f"> [!note] {literal(_('Properties'))}\n{''.join(rows)}" if rows else ""
 
 
 def _value(value: object, *, is_tag: bool = False) -> str:

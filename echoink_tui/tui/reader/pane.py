@@ -62,6 +62,7 @@ class ReaderPane(Container):
             page.body,
             first_line=page.note.body_line,
             header=page.header,
+            properties=page.properties,
             footer=page.footer,
             keep_position=keep_position,
         )
@@ -132,7 +133,7 @@ class ReaderPane(Container):
                 OpenNote(link.path, link.line),
                 name_of(link.path),
                 folder_of(link.path),
-                str(link.line),
+                _("line {line}").format(line=link.line),
             )
             for link in self.page.backlinks[:_MOST_BACKLINKS]
         ]

@@ -122,7 +122,11 @@ def _row(entry: Entry) -> Row[Entry]:
         " ",
         cell(_(KINDS[resource.kind]), _KIND, "$text-primary"),
         cell(resource.name, _NAME),
-        cell(resource.origin, _ORIGIN, "$foreground-muted"),
+        cell(
+            _("vault") if resource.origin == VAULT else resource.origin,
+            _ORIGIN,
+            "$foreground-muted",
+        ),
         (f"{_(entry.obstacle)}  " if entry.obstacle else "", "$text-warning"),
         (one_line(_description(resource)[:300]), "$foreground-muted"),
     )

@@ -170,7 +170,10 @@ class Review:
         if message and not await self._app.ask(Confirm(heading, message, _("undo"))):
             return
         if undone := await shift(self._app, revert, picks):
-            count = len(undone.files)
+            # A rename is one file in the list, and two on the disk.
+            count = len(
+                {*undone.files} - {c.origin for c, _hunks in picks if c.path in undone.files}
+            )
             text = ngettext("Undone in {count:,} file.", "Undone in {count:,} files.", count)
             self._app.tell(text.format(count=count))
         await self._reload()

@@ -1,6 +1,6 @@
 """The command palette and Help, both made from the registry and the focused widget's keys."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from inspect import cleandoc
 from itertools import groupby
@@ -13,7 +13,7 @@ from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.chat.suggestions import commands
-from echoink_tui.tui.registry import Done
+from echoink_tui.tui.registry import Action, Done
 from echoink_tui.tui.shell.browser import Browser
 from echoink_tui.tui.shell.dialog import ShowText
 from echoink_tui.tui.shell.picker import Item, Picker
@@ -24,18 +24,16 @@ _EDITING = {binding.action for binding in Binding.make_bindings(TextArea.BINDING
 
 
 async def show_palette(app: EchoInkApp) -> None:
-    general = sorted(
-        (
-            Item[Callable[[], Done]](
-                partial(action.run, app),
-                f"{_(action.group)}: {_(action.title)}",
-                aside=app.keys.label_for(action.id),
-            )
-            for action in app.keys.available()
-            if action.in_palette
-        ),
-        key=lambda item: item.label.partition(":")[0],
-    )
+    general = [
+        Item[Callable[[], Done]](
+            partial(action.run, app),
+            f"{_(action.group)}: {_(action.title)}",
+            aside=app.keys.label_for(action.id),
+            keywords=f"{action.group} {action.title}",  # the manual's words, in any language
+        )
+        for action in _by_group(app.keys.available())
+        if action.in_palette
+    ]
     here = [Item(e.value, f"{_('Here')}: {e.label}", aside=e.aside) for e in _local_entries(app)]
     if run := await app.ask(Picker(_("Commands"), [*here, *general])):
         app.attempt(run)
@@ -48,13 +46,15 @@ async def show_help(app: EchoInkApp) -> None:
         lines += [Content(cleandoc(_(about))), Content()]
     if local := _local_entries(app):
         lines += [_heading(_("Here")), *(_line(e.aside, e.label) for e in local), Content()]
-    actions = sorted(app.registry.actions.values(), key=lambda action: _(action.group))
+    actions = _by_group(filter(app.keys.of, app.registry.actions.values()))
     for group, members in groupby(actions, lambda action: _(action.group)):
         lines.append(_heading(group))
         for action in members:
             keys = " ".join(map(app.keys.label, app.keys.of(action)))
             lines.append(_line(keys, _(action.title)))
         lines.append(Content())
+    others = _("{key} lists every action, also those without a key.")
+    lines += [Content(others.format(key=app.keys.label_for("palette"))), Content()]
     if pane := app.chats.current:
         lines.append(_heading(_("Commands")))
         lines += (_line(item.label, one_line(item.detail)) for item in await commands(pane, ""))
@@ -95,6 +95,11 @@ def _local_entries(app: EchoInkApp) -> list[Entry]:
         for verb in node.offered_verbs()
     )
     return [*verbs, *entries.values()]
+
+
+def _by_group(actions: Iterable[Action]) -> list[Action]:
+    """In the same order in every language."""
+    return sorted(actions, key=lambda action: action.group)
 
 
 def _ours(kind: type) -> bool:

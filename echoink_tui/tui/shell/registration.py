@@ -8,6 +8,7 @@ from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.look import LookSettings
 from echoink_tui.tui.registry import Action, Done, Registry, ScreenCommand
 from echoink_tui.tui.settings.keeping import keep_setting
+from echoink_tui.tui.shell.line_breaks import break_between_characters
 from echoink_tui.tui.themes import DARK, LIGHT
 
 _APP, _TABS, _VIEW = N_("App"), N_("Tabs"), N_("View")
@@ -32,6 +33,7 @@ def register(registry: Registry) -> None:
         ScreenCommand("help", N_("Help and keys"), lambda pane, _text: _help(pane.echoink)),
     )
     registry.on_start.append(_follow_settings)
+    break_between_characters()  # not before the first frame, which need not wait for it
 
 
 def _follow_settings(app: EchoInkApp) -> None:

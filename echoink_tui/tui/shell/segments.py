@@ -6,6 +6,7 @@ from functools import partial
 
 from textual import events
 from textual.content import Content
+from textual.geometry import Size
 from textual.widget import Widget
 
 from echoink_tui.tui.access import app_of
@@ -56,6 +57,9 @@ class PieceLine(Widget):
 
     def lay_out(self, width: int) -> Sequence[Piece]:
         return self._pieces
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return 1
 
     def render(self) -> Content:
         self._pieces = self.lay_out(self.size.width)

@@ -1,6 +1,6 @@
 """What the user's settings change in the transcript."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -13,6 +13,8 @@ class TranscriptStyle:
     agent_colours: Mapping[str, str] = field(default_factory=dict)
     """A theme's colour, such as `accent`, or a CSS colour, such as `#10a37f`."""
     agent_monograms: Mapping[str, str] = field(default_factory=dict)
+    asks_agent: Callable[[str], bool] = lambda _message: True
+    """EchoInk answers some commands itself, and signs those answers."""
     show_reasoning: bool = True
     show_usage: bool = True
     auto_scroll: bool = True

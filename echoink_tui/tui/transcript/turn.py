@@ -79,7 +79,8 @@ class TurnSection(Section):
         yield from self._request()
         yield self._gap("speaker")
         shown = [s for s in turn.steps if style.show_reasoning or not isinstance(s, Thought)]
-        yield self._one("speaker", parts.speaker, turn.request.agent, self._status(shown), style)
+        speaker = turn.request.agent if style.asks_agent(turn.request.text) else "EchoInk"
+        yield self._one("speaker", parts.speaker, speaker, self._status(shown), style)
         if TIMELINE in self.opened:
             for index, step in enumerate(turn.steps):
                 if style.show_reasoning or not isinstance(step, Thought):

@@ -1,13 +1,14 @@
 """The commands of the Knowledge channel, and its findings for the vault's health."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from anyio.to_thread import run_sync
 
-from echoink_tui.harness.commands import SlashCommand
+from echoink_tui.harness.commands import SlashCommand, by_code_alone
 from echoink_tui.harness.run import TurnRun
 from echoink_tui.i18n import N_
 from echoink_tui.knowledge.settings import CHANNEL, KnowledgeSettings
@@ -36,6 +37,10 @@ _COMMANDS = (
     ("cancel", N_("Stop the Knowledge run"), "channel.cancel", "stop 取消"),
     ("help", N_("List these commands"), "channel.show_help", "帮助"),
 )
+_ASKS_AGENT: dict[str, Callable[[str], bool]] = {
+    "check": bool,  # only with an instruction
+    **dict.fromkeys(("calibrate", "init", "clear", "cancel", "help"), by_code_alone),
+}
 
 
 def register(workspace: Workspace) -> None:
@@ -44,9 +49,9 @@ def register(workspace: Workspace) -> None:
     workspace.conversations.deletion_hooks.append(partial(_drop_held_runs, workspace))
     for name, summary, function, aliases in _COMMANDS:
         perform, home = partial(_perform, workspace, function), CHANNEL * (name != "cancel")
-        workspace.harness.commands.add(
-            SlashCommand(name, summary, perform, (*aliases.split(),), home)
-        )
+        command = SlashCommand(name, summary, perform, (*aliases.split(),), home)
+        asks_agent = _ASKS_AGENT.get(name, command.asks_agent)
+        workspace.harness.commands.add(replace(command, asks_agent=asks_agent))
 
 
 async def _perform(workspace: Workspace, function: str, run: TurnRun, text: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from echoink_tui.harness.commands import SlashCommand
+from echoink_tui.harness.commands import SlashCommand, by_code_alone
 from echoink_tui.harness.run import TurnRun
 from echoink_tui.i18n import N_
 from echoink_tui.memory.settings import MemorySettings
@@ -20,7 +20,9 @@ def register(workspace: Workspace) -> None:
         yield
 
     summary = N_("Keep a fact for every agent in this vault")
-    harness.commands.add(SlashCommand("remember", summary, memory.remember, ("记住",)))
+    harness.commands.add(
+        SlashCommand("remember", summary, memory.remember, ("记住",), asks_agent=by_code_alone)
+    )
     harness.turn_hooks.append(reminded)
     harness.turn_ended.listen(memory.consider)
     workspace.sections.append(MemorySettings)

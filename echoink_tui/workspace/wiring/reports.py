@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from echoink_tui.harness.commands import SlashCommand
+from echoink_tui.harness.commands import SlashCommand, by_code_alone
 from echoink_tui.harness.run import TurnRun
 from echoink_tui.i18n import N_
 from echoink_tui.reports.settings import JournalSettings
@@ -11,17 +11,15 @@ from echoink_tui.workspace.workspace import Workspace
 
 def register(workspace: Workspace) -> None:
     workspace.sections.append(JournalSettings)
-    for name, summary, run, aliases in (
-        ("journal", N_("Write the day's journal entry from what you did"), _journal, ("daily",)),
-        (
-            "week",
-            N_("Review last week; add agent for the chats, this for the week so far"),
-            _week,
-            ("weekly", "reviews", "写周报"),
-        ),
-    ):
-        command = SlashCommand(name, summary, partial(run, workspace), aliases, "knowledge")
-        workspace.harness.commands.add(command)
+    add = workspace.harness.commands.add
+    summary, run = (
+        N_("Write the day's journal entry from what you did"),
+        partial(_journal, workspace),
+    )
+    add(SlashCommand("journal", summary, run, ("daily",), "knowledge"))
+    summary = N_("Review last week; add agent for the chats, this for the week so far")
+    run, aliases = partial(_week, workspace), ("weekly", "reviews", "写周报")
+    add(SlashCommand("week", summary, run, aliases, "knowledge", by_code_alone))
 
 
 async def _journal(workspace: Workspace, run: TurnRun, text: str) -> None:

@@ -1,6 +1,7 @@
 """Approvals, the blocklist and questions, as the user meets them."""
 
 import json
+import re
 
 import pytest
 
@@ -164,3 +165,34 @@ async def test_a_url_is_shown_before_it_is_opened(vault, agent, monkeypatch):
         await answer_dialog(app, "Open this page?", "y")
         assert await reply(app) == {"action": "accept"}
         assert app.clipboard == url
+
+
+async def test_a_long_diff_leaves_the_composer_and_no_empty_rows(vault, agent):
+    agent.on("", {"write": "a.md", "text": "line\n" * 200})
+    async with running_app(vault, agent) as (app, _pilot):
+        type_in(app, "write it", ENTER)
+        await see(app, "8 + line")
+        await until(lambda: re.search(r"n deny.*\n ╰.*\n ╭.*\n │ Message", screen_text(app)))
+
+
+async def test_the_way_to_a_question_is_shown_only_until_it_is_taken(vault, agent):
+    agent.on("ask", form(city={"type": "string"}))
+    async with running_app(vault, agent) as (app, _pilot):
+        type_in(app, "ask", ENTER)
+        await see(app, "(press ^G first)")
+        type_in(app, ctrl("g"))
+        await see_no(app, "(press ^G first)")
+
+
+async def test_an_approval_names_another_conversation_at_work_on_the_file(vault, agent):
+    agent.on("first", {"write": "a.md", "text": "one\n"}, {"wait": "end"})
+    agent.on("second", {"write": "b.md", "text": "two\n"}, {"write": "a.md", "text": "two\n"})
+    async with running_app(vault, agent) as (app, _pilot):
+        app.chats.current.conversation.configure(permission="edit")
+        type_in(app, "first", ENTER)
+        await until((vault / "a.md").exists)
+        type_in(app, ctrl("t"), "second", ENTER)
+        await see(app, "│ b.md")
+        assert "edits this too" not in screen_text(app)
+        type_in(app, ctrl("g"), "y")
+        await see(app, "“first” is still working, and edits this too.")

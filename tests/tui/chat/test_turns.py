@@ -177,3 +177,12 @@ async def test_another_working_folder(vault, agent, tmp_path):
         await see(app, "· code/")
         await say(app, "hello")
     assert agent.params("session/new")[-1]["cwd"] == str((tmp_path / "code").resolve())
+
+
+async def test_a_command_that_asks_no_agent_is_not_signed_by_one(vault):
+    async with running_app(vault) as (app, _pilot):
+        await say(app, "/remember The kettle is in the shed")
+        await see(app, " E  EchoInk")
+        assert " B  Built-in" not in screen_text(app)
+        await say(app, "Where is the kettle?")
+        await see(app, " B  Built-in")

@@ -192,3 +192,19 @@ async def test_a_note_leaves_the_app_as_a_link_or_to_an_editor(vault, monkeypatc
         monkeypatch.setenv("VISUAL", "no-such-editor")
         await pilot.press("x")
         await see(app, "no-such-editor could not be started")
+
+
+async def test_a_long_property_wraps_in_its_own_column(vault):
+    properties = f"to: {'word ' * 14}last\nstep: 1. Boil\na name that is too long: '- 5'"
+    write_notes(vault, {"a.md": f"---\n{properties}\n---\n"})
+    async with running_app(vault) as (app, _pilot):
+        app.request(OpenNote("a.md"))
+        await see(app, "Properties")
+        rows = [row.strip("│").strip() for row in screen_text(app).split("\n") if "▎" in row]
+    assert rows[1:] == [
+        "▎ to                " + "word " * 9 + "word",
+        "▎                   word word word word last",
+        "▎ step              1. Boil",
+        "▎ a name that is too long",
+        "▎                   - 5",
+    ]
