@@ -147,10 +147,10 @@ async def test_a_private_note_is_not_sent(vault, agent, text):
 
 
 async def test_a_failure_gives_its_cause_and_can_be_tried_again(vault, agent):
-    agent.on("Rewrite", {"stderr": "out of luck"}, {"exit": 3})
+    agent.on("Rewrite", {"stderr": "unlucky"}, {"exit": 3})
     async with editing(vault, TEXT, agent) as (pilot, _pane):
         await pilot.press("alt+e", "enter")
-        await see(pilot.app, "out of luck")
+        await see(pilot.app, "unlucky")
         agent.on("Rewrite", result("New."))
         await pilot.press("enter")
         await see(pilot.app, "⏎ accept")
