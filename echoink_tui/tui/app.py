@@ -170,7 +170,8 @@ class EchoInkApp(App[None]):
 
     def report(self, error: EchoInkError) -> None:
         text = plain(f"{error.cause}\n{error.next_step}".strip())
-        self.notify(text, severity="error", markup=False, timeout=10)
+        if all(shown.message != text for shown in self._notifications):
+            self.notify(text, severity="error", markup=False, timeout=10)
 
     def copy(self, text: str) -> None:
         self.copy_to_clipboard(text)

@@ -9,7 +9,7 @@ from echoink_tui.store.home import find_home
 from tests.knowledge.support import make_wiki, tree
 from tests.support.app import WIDE, running_app, see
 from tests.support.cli import echoink_json
-from tests.support.keyboard import ENTER, ESCAPE, alt, ctrl, say, see_no, told, type_in
+from tests.support.keyboard import ENTER, ESCAPE, UP, alt, ctrl, say, see_no, told, type_in
 from tests.support.notes import write_notes
 from tests.support.turns import until
 from tests.tui.launch.pty_app import pty_app
@@ -88,3 +88,25 @@ async def test_a_clock_set_back_during_a_turn_stalls_and_reorders_nothing(
     async with running_app(vault, agent) as (app, _pilot):
         reopened = await app.workspace.conversations.open(chat.id)
         assert [turn.answer for turn in reopened.turns] == ["It waits.", "You said: crane"]
+
+
+@pytest.mark.anyio
+async def test_databases_that_open_but_cannot_be_read_end_no_screen(vault, agent):
+    make_wiki(vault)
+    agent.on("heron", {"write": "a.md", "text": "x", "asks": False})
+    async with running_app(vault, agent) as (app, _pilot):
+        await say(app, "heron")
+    home = find_home(vault)
+    for file in (*home.data.rglob("*"), *home.cache.rglob("*")):
+        if file.is_file() and (data := file.read_bytes()).startswith(b"SQLite"):
+            file.write_bytes(data[:8192].ljust(len(data), b"x"))
+    async with running_app(vault, agent, size=WIDE) as (app, pilot):
+        await told(app, "conversations.sqlite cannot be used")
+        for keys in (UP, "@", *map(ctrl, "lrof"), *map(alt, "kmh")):
+            type_in(app, keys)
+            await pilot.pause()
+            await app.workspace.background.call(time.time)
+            await pilot.pause()
+            type_in(app, ESCAPE)
+            await until(lambda: len(app.screen_stack) == 1)
+        await see(app, "Largest folders")

@@ -11,8 +11,10 @@ from textual.widget import Widget
 from textual.widgets import Input, OptionList
 from textual.widgets.option_list import Option
 
+from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line
+from echoink_tui.tui.access import app_of
 from echoink_tui.tui.shell.dialog import Dialog
 from echoink_tui.tui.shell.matching import matcher
 
@@ -120,7 +122,11 @@ class Picker(Dialog[T]):
         query = self.query_box.value
         kept = self._list.highlighted if query == self._shown_for else None
         self._shown_for = query
-        shown = await self.matching(query)
+        try:
+            shown = await self.matching(query)
+        except EchoInkError as error:
+            app_of(self).report(error)
+            shown = []
         if query == self._shown_for:
             current = (n for n, item in enumerate(shown) if item.is_current and not query)
             self.shown = shown
