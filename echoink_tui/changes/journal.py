@@ -7,20 +7,22 @@ write got: `prepared` is rolled back, `removing` and `placing` are rolled forwar
 import json
 import os
 import stat
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from echoink_tui.changes.entries import Entry, digest, read_entry
 from echoink_tui.store.home import VaultHome
 from echoink_tui.store.paths import data_dir, private_dir
 from echoink_tui.vault.names import folder_of, lineage
 
+T = TypeVar("T")
+
 _FORMAT = 1
-_PARALLEL_FLUSHES = 32
+_THREADS = 32
 
 
 class Step(NamedTuple):
@@ -52,26 +54,33 @@ def is_any_open() -> bool:
 
 def flush(paths: Iterable[str | Path]) -> None:
     """Wait until these files and folders are on the disk. Many at once share the wait."""
-    distinct = [*set(paths)]
-    if len(distinct) < 8:
-        return _flush_each(distinct)
+    _for_each([*set(paths)], _flush_one)
+
+
+def _for_each(items: Sequence[T], work: Callable[[T], None]) -> None:
+    """For work that mostly waits for the disk."""
+
+    def take(share: Sequence[T]) -> None:
+        for item in share:
+            work(item)
+
+    if len(items) < 8:
+        return take(items)
     from concurrent.futures import ThreadPoolExecutor
 
-    shares = (distinct[first::_PARALLEL_FLUSHES] for first in range(_PARALLEL_FLUSHES))
-    with ThreadPoolExecutor(_PARALLEL_FLUSHES) as pool:
-        list(pool.map(_flush_each, shares))
+    with ThreadPoolExecutor(_THREADS) as pool:
+        list(pool.map(take, (items[first::_THREADS] for first in range(_THREADS))))
     return None
 
 
-def _flush_each(paths: Iterable[str | Path]) -> None:
-    for path in paths:
-        # Windows opens no folders, and a file may have been given a mode that shuts us out.
-        with suppress(PermissionError, FileNotFoundError, NotADirectoryError):
-            descriptor = os.open(path, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+def _flush_one(path: str | Path) -> None:
+    # Windows opens no folders, and a file may have been given a mode that shuts us out.
+    with suppress(PermissionError, FileNotFoundError, NotADirectoryError):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 class Journal:
@@ -127,6 +136,7 @@ class Journal:
             if self._is_root_away():
                 return False
             self._advance(".placing")
+        self._replace_untouched(ordered)
         make_folder = lru_cache(1)(self._make_folder)  # the files of a folder come together
         for step in ordered:
             self._place(step, make_folder)
@@ -167,6 +177,19 @@ class Journal:
             target.unlink()
         elif not os.listdir(target):
             target.rmdir()
+
+    def _replace_untouched(self, steps: Sequence[Step]) -> None:
+        """Ahead of `_place` and side by side, since freeing an old file waits for the disk."""
+
+        def replace(step: Step) -> None:
+            target, scratch = f"{self._root}/{step.path}", f"{self._root}/{step.scratch}"
+            with suppress(OSError):  # `_place` meets it again
+                if fingerprint(read_entry(target)) == step.expects:
+                    os.replace(scratch, target)
+
+        is_real = cache(lambda folder: self._is_real_folder(self._root / folder))
+        edits = (step for step in steps if step.scratch and step.expects and not step.remove)
+        _for_each([step for step in edits if is_real(folder_of(step.path))], replace)
 
     def _place(self, step: Step, make_folder: Callable[[str], bool]) -> None:
         target, scratch = f"{self._root}/{step.path}", f"{self._root}/{step.scratch}"

@@ -135,7 +135,7 @@ def resolve(
         raise WriteError(
             _("{path} is not a file name.").format(path=path), _("Choose another name.")
         )
-    found = real(full) if follow else os.path.join(real(folder), name)
+    found = real(full) if follow and os.path.islink(full) else os.path.join(real(folder), name)
     inside = os.path.join(root, "")
     if not found.startswith(inside):
         raise WriteError(

@@ -100,7 +100,6 @@ class Diary:
             seen = read_file(self.home, HEADER)
             self.unlock(current)
             self._listed_at = _NEVER
-            self._refresh()
             old = self.keyring()
             if not self.is_encrypted and (damaged := self.damaged()):
                 raise Damaged(
@@ -110,10 +109,12 @@ class Diary:
             keyring = old.renewed()
             header = Header.protecting(keyring, new)
             writes = [Write(HEADER, header.dump(), seen)]
-            for entry_id in self._files:
-                data = read_file(self.home, _path(entry_id))
-                if entry := _opened(old, entry_id, data):
+            for entry_id in self._listing():
+                data, label = self._content(entry_id), entry_id[:_ID_CHARACTERS]
+                if not old.keys and (entry := _opened(old, entry_id, data)):
                     writes.append(Write(_path(entry_id), _sealed(keyring, entry), data))
+                elif content := old.unseal(label, data):
+                    writes.append(Write(_path(entry_id), keyring.seal(label, content), data))
             write_files(self.home, writes)
             self._header, self._keyring = header, keyring
 

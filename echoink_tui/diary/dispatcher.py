@@ -181,7 +181,8 @@ def _matching(entries: Sequence[Entry], call: Call) -> list[Entry]:
     if call.pinned is not None:
         found = [entry for entry in found if entry.pinned == call.pinned]
     for tag in map(searchable, _tags(call.tags or ())):
-        found = [e for e in found if tag in e.words and tag in map(searchable, e.tags)]
+        spellings = {t for t in {t for e in found for t in e.tags} if searchable(t) == tag}
+        found = [entry for entry in found if not spellings.isdisjoint(entry.tags)]
     for word in searchable(call.query or "").split():
         found = [entry for entry in found if word in entry.words]
     return found

@@ -1,8 +1,9 @@
 """An entry, and the JSON that its file holds."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cached_property
 from typing import Any
 
 from echoink_tui.diary.keys import FORMAT
@@ -24,7 +25,7 @@ class Revision:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Entry:
     id: str
     created: datetime
@@ -39,12 +40,11 @@ class Entry:
     trashed: bool = False
     revisions: tuple[Revision, ...] = ()
     """Oldest first."""
-    words: str = field(init=False, repr=False, compare=False)
-    """What a search looks through."""
 
-    def __post_init__(self) -> None:
-        words = "\n".join([self.title, self.mood, *self.tags, self.text])
-        object.__setattr__(self, "words", searchable(words))
+    @cached_property
+    def words(self) -> str:
+        """What a search looks through."""
+        return searchable("\n".join([self.title, self.mood, *self.tags, self.text]))
 
     @property
     def day(self) -> date:

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -40,6 +40,7 @@ from echoink_tui.store.state import StateFile
 T = TypeVar("T")
 
 _POLL_SECONDS = 5
+_LIST_SHOWN_SECONDS = 0.3
 _WRITES = (*ENTRY_WRITES, "set_reminder", "delete_reminder")
 
 
@@ -210,6 +211,14 @@ class DiaryService:
         self._used_at = self.dispatcher.clock().timestamp()
         await self.in_order(self.diary.entries)  # so that the list is never shown empty first
         self.changed()
+        self._background.start(self._prepare_search)
+
+    async def _prepare_search(self) -> None:
+        """Once the list is up, so that neither it nor the first search waits."""
+        await anyio.sleep(_LIST_SHOWN_SECONDS)
+        with suppress(EchoInkError):  # locked again
+            entries = await self.in_order(self.diary.entries)
+            await anyio.to_thread.run_sync(lambda: [entry.words for entry in entries])
 
     def _has_idled(self) -> bool:
         # By the wall clock, which unlike the event loop's keeps going while a laptop sleeps.

@@ -7,7 +7,7 @@ from echoink_tui.knowledge.claims import Claims
 from echoink_tui.knowledge.evidence import shelf_of
 from echoink_tui.knowledge.library import Library
 from echoink_tui.store.privacy import PrivacySettings
-from echoink_tui.vault.note import parse_note
+from echoink_tui.vault.note import parse_links
 from echoink_tui.vault.vault import Vault
 
 
@@ -33,7 +33,7 @@ def check_answer(vault: Vault, privacy: PrivacySettings, answer: str) -> Checked
     library = Library(vault, privacy)
     shelf = shelf_of(vault, library, origins=("",))
     marks: set[tuple[int, str]] = set()
-    for link in parse_note(answer).links:
+    for link in parse_links(answer):
         target = link.path.removeprefix(f"{vault.root}/").rsplit(":", 1)[0]
         if link.path and not (shelf.resolve(link.path, "") or shelf.resolve(target, "")):
             marks.add((link.span[1], _("no such note")))

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from echoink_tui.i18n import _
 from echoink_tui.vault.names import fold, markdown_link_to, wikilink_to
-from echoink_tui.vault.note import parse_note
+from echoink_tui.vault.note import parse_links, parse_note
 from echoink_tui.vault.resolve import Resolver
 
 INDEX = "wiki/index.md"
@@ -30,7 +30,7 @@ def empty_index() -> str:
 
 def with_pages(index: str, pages: Mapping[str, str], resolver: Resolver) -> str:
     """`pages` holds the text of each. One that the index links to already is left alone."""
-    listed = {resolver.resolve(link.target, INDEX) for link in parse_note(index).links}
+    listed = {resolver.resolve(link.target, INDEX) for link in parse_links(index)}
     groups: dict[str, list[str]] = {}
     for path, text in sorted(pages.items()):
         if path not in listed:

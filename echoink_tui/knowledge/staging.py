@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from echoink_tui.store.database import Database, StorageError
 from echoink_tui.store.paths import private_dir
 from echoink_tui.store.privacy import PrivacySettings
-from echoink_tui.vault.names import is_note, lineage
+from echoink_tui.vault.names import folder_of, is_note, lineage
 from echoink_tui.vault.scan import MAX_NOTE_BYTES, stamp_of
 from echoink_tui.vault.vault import Vault
 from echoink_tui.vault.walk import Entry, walk
@@ -73,6 +73,8 @@ class Staging:
             rows.executemany("DELETE FROM copies WHERE path = ?", stale)
             self._remove(present.keys() - fresh)
             missing = sorted(wanted.keys() - fresh)
+            for folder in {*map(folder_of, missing)}:
+                (self.root / folder).mkdir(parents=True, exist_ok=True)
             for done, path in enumerate(missing):
                 if done % _PROGRESS_STEP == _PROGRESS_STEP - 1:
                     progress(done + 1, len(missing))
@@ -140,17 +142,15 @@ class Staging:
         self, path: str, stamp: int, privacy: PrivacySettings
     ) -> tuple[str, int, int, bytes | None] | None:
         try:
-            with open(os.path.join(self._vault.root, path), "rb", buffering=0) as original:
+            with open(f"{self._vault.root}/{path}", "rb", buffering=0) as original:
                 data = original.read()
                 is_as_indexed = stamp_of(os.fstat(original.fileno())) == stamp
         except OSError:
             return None
         if not is_as_indexed and self._vault.is_excluded(path, privacy):
             return None
-        target = os.path.join(self.root, path)
-        if not os.path.isdir(os.path.dirname(target)):
-            os.makedirs(os.path.dirname(target))
-        elif os.path.isdir(target):
+        target = f"{self.root}/{path}"
+        if os.path.isdir(target):
             shutil.rmtree(target)
         with open(target, "wb") as copy:
             copy.write(data)

@@ -16,7 +16,7 @@ from echoink_tui.knowledge.remit import Remit
 from echoink_tui.knowledge.staging import Edit
 from echoink_tui.vault.layout import PAGE_FOLDERS
 from echoink_tui.vault.names import fold, name_of
-from echoink_tui.vault.note import parse_note
+from echoink_tui.vault.note import parse_links, parse_note
 from echoink_tui.vault.resolve import Resolver
 from echoink_tui.vault.vault import Vault
 
@@ -137,8 +137,8 @@ def _verify_note(edit: Edit, outlook: Outlook, remit: Remit, verdict: Verdict) -
 
 
 def _new_broken_links(path: str, before: str, after: str, outlook: Outlook) -> Iterator[Problem]:
-    seen = {link.path for link in parse_note(before).links}
-    for link in parse_note(after).links:
+    seen = {link.path for link in parse_links(before)}
+    for link in parse_links(after):
         if link.path not in seen and not outlook.resolve(link.target, path):
             seen.add(link.path)
             yield Problem("broken_link", path, link.line, link.target)
@@ -183,7 +183,7 @@ def _losses(
 
 
 def _destinations(path: str, text: str, outlook: Outlook) -> set[str]:
-    targets = {link.path for link in parse_note(text).links}
+    targets = {link.path for link in parse_links(text)}
     return set(filter(None, (outlook.resolve(target, path) for target in targets)))
 
 

@@ -1,11 +1,12 @@
 """The jobs that can be scheduled. Each is a slash command of the Knowledge channel."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
 from echoink_tui.harness.recurrence import EVERY_DAY, Recurrence, parse_when
 from echoink_tui.i18n import N_
 from echoink_tui.schedule.settings import ScheduleSettings
+from echoink_tui.schedule.slots import Slots
 
 _SUNDAY = (6,)
 
@@ -25,6 +26,14 @@ class Job:
     def recurrence(self, settings: ScheduleSettings) -> Recurrence:
         at = parse_when(getattr(settings, self.time_setting))[1]
         return Recurrence(at, _SUNDAY if self.is_weekly else EVERY_DAY)
+
+    def slot(self, settings: ScheduleSettings, now: datetime) -> date:
+        """The latest that has come."""
+        return self.recurrence(settings).latest(now).date()
+
+    def is_due(self, settings: ScheduleSettings, slots: Slots, now: datetime) -> bool:
+        """It blocks."""
+        return self.is_on(settings) and not slots.is_taken(self.name, self.slot(settings, now))
 
     def request_text(self, slot: date) -> str:
         """A review names its week, so one that is caught up later still covers that week."""

@@ -85,7 +85,7 @@ class Scheduler:
             self.follow_settings()
         runs = []
         for job in JOBS:
-            if await self.is_due(job) and (run := await self._run(job)):
+            if await self._is_due(job) and (run := await self._run(job)):
                 runs.append((job, run))
                 if run.outcome == "cancelled":
                     break
@@ -104,11 +104,12 @@ class Scheduler:
         return statuses
 
     def _slot(self, job: Job) -> date:
-        return job.recurrence(self.settings).latest(self.clock()).date()
+        return job.slot(self.settings, self.clock())
 
-    async def is_due(self, job: Job) -> bool:
-        return job.is_on(self.settings) and not await self._call(
-            self._slots.is_taken, job.name, self._slot(job)
+    async def _is_due(self, job: Job) -> bool:
+        settings = self.settings
+        return job.is_on(settings) and await self._call(
+            job.is_due, settings, self._slots, self.clock()
         )
 
     def _last_run(self, job: Job) -> Run | None:
@@ -129,7 +130,7 @@ class Scheduler:
         with claim(data, _CLAIM) as ours:
             with claim(data, CHANNEL) as is_free:
                 if not (ours and is_free):
-                    return busy if await self.is_due(job) else None
+                    return busy if await self._is_due(job) else None
             if not await self._call(self._slots.take, job.name, slot, at):
                 return None
             self.changed()

@@ -8,7 +8,7 @@ from echoink_tui.plaintext import shortened
 from echoink_tui.vault.body import TAG_NAME, Block, Body, Heading
 from echoink_tui.vault.links import Link
 from echoink_tui.vault.names import name_of
-from echoink_tui.vault.properties import Frontmatter, read_frontmatter
+from echoink_tui.vault.properties import Frontmatter, body_start, read_frontmatter
 from echoink_tui.vault.prose import first_prose, strip_markup
 from echoink_tui.vault.resolve import find_heading
 
@@ -94,6 +94,14 @@ class Note:
                 break
             first -= 1
         return range(first, last + 1)
+
+
+def parse_links(text: str) -> list[Link]:
+    """Those of `parse_note`, for less."""
+    text = _LONE_CR.sub("\n", text)
+    start = body_start(text)
+    header = read_frontmatter(text).links if "[" in text[:start] else ()
+    return [*header, *Body(text, start).links()]
 
 
 def parse_note(text: str) -> Note:

@@ -13,7 +13,7 @@ from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
 from echoink_tui.vault.links import Link
 from echoink_tui.vault.names import fold, folder_of, is_canvas, is_note, without_md
-from echoink_tui.vault.note import parse_note
+from echoink_tui.vault.note import parse_links
 from echoink_tui.vault.resolve import Resolver, name_key
 from echoink_tui.vault.vault import Vault
 from echoink_tui.writing.paths import taken
@@ -38,8 +38,8 @@ def plan_rename(vault: Vault, old: str, new: str) -> Rename:
             _("{path} is gone, or is a link to another file.").format(path=old),
             _("Rename the file itself."),
         )
-    others = [path for path in files if path != old]
-    namesakes = [path for path in others if name_key(path) == name_key(new)]
+    others, name = [path for path in files if path != old], name_key(new)
+    namesakes = [path for path in others if name_key(path) == name]
     is_blocked = fold(new) != fold(old) and os.path.lexists(vault.root / new)
     if is_blocked or fold(new) in map(fold, namesakes):
         raise taken(new)
@@ -51,7 +51,7 @@ def plan_rename(vault: Vault, old: str, new: str) -> Rename:
         file = vault.locate(source)
         before = file.read_bytes()
         after, count = relinker.file(source, before)
-        is_ours = file.resolve() == vault.root / source
+        is_ours = file == vault.root / source
         if count and (source.startswith("raw/") or not is_ours):
             plan.left_alone.append(source)
             after, count = before, 0
@@ -71,6 +71,9 @@ class _Relinker:
     before: Resolver
     after: Resolver
     _count: int = 0
+
+    def __post_init__(self) -> None:
+        self._names = {name_key(self.old), name_key(self.new)}
 
     def file(self, source: str, data: bytes) -> tuple[bytes, int]:
         if not (is_note(source) or is_canvas(source)):
@@ -96,7 +99,7 @@ class _Relinker:
 
     def _note(self, source: str, text: str) -> str:
         # One stand-in for each byte that is not UTF-8, so that the offsets hold for both.
-        links = parse_note(text.encode(errors="replace").decode()).links
+        links = parse_links(text.encode(errors="replace").decode())
         pieces, done = [], 0
         for link in sorted(links, key=lambda link: link.path_span):
             start, end = link.path_span
@@ -108,7 +111,7 @@ class _Relinker:
 
     def _path_for(self, link: Link, source: str) -> str:
         """What to write in place of the link's path; empty if it can stay."""
-        if source != self.old and name_key(link.path) not in map(name_key, (self.old, self.new)):
+        if source != self.old and name_key(link.path) not in self._names:
             return ""
         target = self.before.resolve(link.target, source)
         if not link.path or target is None:

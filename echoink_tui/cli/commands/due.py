@@ -19,28 +19,40 @@ from echoink_tui.i18n import _
 @vault_option
 @json_option
 def command(vault: Path, as_json: bool) -> None:
-    import anyio
+    if _is_any_due(vault):
+        import anyio
 
-    sys.exit(anyio.run(_run_due, vault, as_json))
+        sys.exit(anyio.run(_run_due, vault, as_json))
+    if as_json:
+        print_json({"jobs": []})
+
+
+def _is_any_due(vault: Path) -> bool:
+    """Cron asks all day long, so the answer no costs no workspace."""
+    from echoink_tui.harness.recurrence import local_now
+    from echoink_tui.schedule.jobs import JOBS
+    from echoink_tui.schedule.settings import ScheduleSettings
+    from echoink_tui.schedule.slots import Slots
+    from echoink_tui.store.home import find_home
+    from echoink_tui.store.settings import Settings
+
+    home = find_home(vault)
+    settings = Settings(home.root).get(ScheduleSettings)
+    return any(job.is_due(settings, Slots(home), local_now()) for job in JOBS)
 
 
 async def _run_due(vault: Path, as_json: bool) -> int:
     from echoink_tui.cli.turns import EXIT_CODES, stop_on_signal
-    from echoink_tui.schedule.jobs import JOBS
     from echoink_tui.schedule.scheduler import CHANNEL
     from echoink_tui.schedule.wording import report
     from echoink_tui.workspace.wiring.schedule import scheduler
     from echoink_tui.workspace.workspace import open_workspace
 
-    runs = []
-    async with open_workspace(vault, load_features=False) as workspace:
-        jobs = workspace.part(scheduler)
-        if any([await jobs.is_due(job) for job in JOBS]):
-            await workspace.load_features()
-            workspace.background.problems.listen(lambda problem: print_progress(str(problem)))
-            channel = await workspace.conversations.channel(CHANNEL)
-            workspace.background.start(stop_on_signal, channel)
-            runs = await jobs.run_due()
+    async with open_workspace(vault) as workspace:
+        workspace.background.problems.listen(lambda problem: print_progress(str(problem)))
+        channel = await workspace.conversations.channel(CHANNEL)
+        workspace.background.start(stop_on_signal, channel)
+        runs = await workspace.part(scheduler).run_due()
     for job, run in runs:
         if not as_json:
             print_result(report(job, run))
