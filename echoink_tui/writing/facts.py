@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+from echoink_tui.writing.chinese_names import chinese_names
+
 Kind = Literal["number", "link", "name"]
 
 _LINK = re.compile(
@@ -36,10 +38,21 @@ def flag_changes(before: str, after: str, context: str, *, names: bool = True) -
     """`context` is the text around, which shows whether a word that opens a sentence is a name."""
     known = set(_names(f"{before}\n{after}\n{context}")) if names else set()
     old, new = _facts(before, known), _facts(after, known)
+    appeared, vanished = (
+        _chinese_only_in(*pair) * names for pair in ((after, before), (before, after))
+    )
     return [
         *(Flag(key[0], text, True) for key, text in new.items() if key not in old),
+        *(Flag("name", name, True) for name in appeared),
         *(Flag(key[0], text, False) for key, text in old.items() if key not in new),
+        *(Flag("name", name, False) for name in vanished),
     ]
+
+
+def _chinese_only_in(text: str, other: str) -> list[str]:
+    """The other text is searched for the letters, since it may lack the sign of a name."""
+    found = dict(chinese_names(_TITLE.sub(" ", _LINK.sub(" ", text))))
+    return [shown for letters, shown in found.items() if letters not in other]
 
 
 def _facts(text: str, names: set[str]) -> dict[tuple[Kind, object], str]:
