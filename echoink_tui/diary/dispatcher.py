@@ -13,7 +13,7 @@ from typing import Any, assert_never
 from echoink_tui.diary.calls import PAGE, Call, Reply, Status
 from echoink_tui.diary.diary import Diary, new_id
 from echoink_tui.diary.entry import Entry
-from echoink_tui.diary.errors import DiaryError, NotFound
+from echoink_tui.diary.errors import MAX_CHARACTERS, DiaryError, NotFound, TooLong
 from echoink_tui.diary.moods import mood_named, searchable
 from echoink_tui.diary.reminder_rules import revised_reminder
 from echoink_tui.diary.reminders import Reminder, Reminders
@@ -23,8 +23,6 @@ from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.recurrence import local_now
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import folded, one_line, plain
-
-MAX_CHARACTERS = 1_000_000
 
 
 class Dispatcher:
@@ -143,10 +141,7 @@ def _with_arguments(entry: Entry, call: Call) -> Entry:
     if call.append:
         text = f"{text.rstrip()}\n\n{_clean(call.append)}".lstrip("\n")
     if len(text) > MAX_CHARACTERS:
-        raise DiaryError(
-            _("An entry holds at most {limit:,} characters.").format(limit=MAX_CHARACTERS),
-            _("Split it into several."),
-        )
+        raise TooLong
     changes: dict[str, Any] = {
         "title": call.title and one_line(call.title),
         "mood": call.mood and mood_named(plain(call.mood)),

@@ -103,7 +103,7 @@ def parse_entry(entry_id: str, data: bytes) -> Entry | None:
                 Revision(_moment(old["at"]), *_parse_content(old)) for old in stored["revisions"]
             ),
         )
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, RecursionError):
         return None
 
 

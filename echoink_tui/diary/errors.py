@@ -3,6 +3,8 @@
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
 
+MAX_CHARACTERS = 1_000_000
+
 
 class DiaryError(EchoInkError):
     code = "invalid"
@@ -32,6 +34,14 @@ class Locked(DiaryError):
 
     def __init__(self) -> None:
         super().__init__(_("The diary is locked."), _("Unlock it on EchoInk's Diary screen."))
+
+
+class TooLong(DiaryError):
+    def __init__(self) -> None:
+        super().__init__(
+            _("An entry holds at most {limit:,} characters.").format(limit=MAX_CHARACTERS),
+            _("Split it into several."),
+        )
 
 
 class WrongPassphrase(DiaryError):

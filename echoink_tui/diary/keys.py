@@ -95,7 +95,7 @@ class Header:
             if header.cost.bit_count() != 1 or not 2 <= header.cost <= _MAX_COST:
                 raise ValueError(header.cost)
             return header
-        except (ValueError, LookupError, TypeError) as error:
+        except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise Damaged(
                 _("{path}, which holds the diary's keys, is damaged.").format(path=path),
                 _("Restore it from a backup or from another device."),

@@ -1,6 +1,5 @@
-"""The diary in the running app: locking when idle, reminders, the agent and the servers."""
+"""The diary in the running app: locking when idle, reminders, and the writing partner."""
 
-import secrets
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
@@ -15,18 +14,17 @@ import anyio
 from echoink_tui.backends import traffic
 from echoink_tui.backends.session import SessionSpec
 from echoink_tui.diary.calls import ENTRY_WRITES, Call, Reply, parse_call
-from echoink_tui.diary.client import API_CLAIM, API_FILE
 from echoink_tui.diary.diary import Diary
 from echoink_tui.diary.dispatcher import Dispatcher
 from echoink_tui.diary.entry import Entry
 from echoink_tui.diary.errors import DiaryError, Locked
+from echoink_tui.diary.outside import OutsideClients
 from echoink_tui.diary.reminders import Reminder
 from echoink_tui.diary.settings import KIND, DiarySettings
 from echoink_tui.diary.sitting import Page, Sitting
 from echoink_tui.diary.templates import Template, guidance
 from echoink_tui.diary.tool import SERVER, diary_toolbox
 from echoink_tui.errors import EchoInkError
-from echoink_tui.harness.claims import claim
 from echoink_tui.harness.conversation import Conversation
 from echoink_tui.harness.conversations import Conversations
 from echoink_tui.harness.harness import Harness
@@ -66,7 +64,7 @@ class DiaryService:
         self._conversations = conversations
         self._used_at: float | None = None
         """None unless the user has unlocked the diary."""
-        self._api: tuple[int, anyio.CancelScope] | None = None
+        self._outside = OutsideClients(harness.home, harness.background, self._answer)
         self._turnstile = anyio.Lock(fast_acquire=True)
         self._warned = StateFile(data_dir() / "diary-providers.json")
 
@@ -188,14 +186,8 @@ class DiaryService:
                 await self._wake_agent(reminder)
 
     def follow_settings(self) -> None:
-        """Open or close the API."""
-        port = self.settings.api_port if self.settings.outside_clients else None
-        if self._api and self._api[0] != port:
-            self._api[1].cancel()
-            self._api = None
-        if port is not None and self._api is None:
-            self._api = (port, anyio.CancelScope())
-            self._background.start(self._serve_outside, *self._api)
+        settings = self.settings
+        self._outside.serve_on(settings.api_port if settings.outside_clients else None)
 
     def _provider_key(self, agent: str) -> str:
         """A custom agent is another one whenever its command is."""
@@ -244,24 +236,3 @@ class DiaryService:
             raise Locked
         reply, now = await self.run(call), self.dispatcher.clock()
         return await anyio.to_thread.run_sync(partial(reply.as_json, now, excerpts=True))
-
-    async def _serve_outside(self, port: int, scope: anyio.CancelScope) -> None:
-        from echoink_tui.diary.api import serve
-
-        data, loop = self._harness.home.data, anyio.lowlevel.current_token()
-        published = StateFile(data / API_FILE)
-
-        def answer(arguments: object) -> dict[str, Any]:
-            return anyio.from_thread.run(self._answer, arguments, token=loop)
-
-        async def publish(host: str) -> None:
-            await self._background.call(published.update, host=host, token=token)
-
-        with scope:
-            while True:
-                with claim(data, API_CLAIM) as ours:
-                    if ours:
-                        token = published.read().get("token") or secrets.token_urlsafe()
-                        await publish("")
-                        await serve(port, token, answer, publish)
-                await anyio.sleep(1)  # another window on this vault serves it for now

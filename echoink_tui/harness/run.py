@@ -60,6 +60,10 @@ class TurnRun:
         self._recorder.flush()
         return self._recorder.turn
 
+    @property
+    def is_stopped(self) -> bool:
+        return self._stoppable.cancel_called
+
     def emit(self, event: Event) -> None:
         self._recorder.emit(event)
 
@@ -87,7 +91,7 @@ class TurnRun:
         )
         if objection := next(filter(None, (guard(call) for guard in self.guards)), ""):
             verdict = Verdict("deny", objection)
-        if self._stoppable.cancel_called:
+        if self.is_stopped:
             return "deny"
         if verdict.action == "allow":
             return "once"

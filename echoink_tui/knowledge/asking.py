@@ -10,10 +10,11 @@ from echoink_tui.harness.run import TurnRun
 from echoink_tui.i18n import _
 from echoink_tui.knowledge import prompts
 from echoink_tui.knowledge.answers import check_answer
-from echoink_tui.knowledge.contents import link_to
-from echoink_tui.knowledge.report import FOLDER, as_words, listing
+from echoink_tui.knowledge.report import FOLDER
 from echoink_tui.knowledge.service import Knowledge
+from echoink_tui.knowledge.spelling import link_to, listing
 from echoink_tui.knowledge.trespass import fail_if_vault_changed, is_other_tool
+from echoink_tui.plaintext import literal
 from echoink_tui.protocol.events import AnswerReplaced
 from echoink_tui.protocol.requests import Attachment
 from echoink_tui.store.privacy import PrivacySettings
@@ -85,7 +86,7 @@ def gather(vault: Vault, privacy: PrivacySettings, question: str) -> "list[Hit]"
 
 def _row(hit: "Hit", question: str) -> str:
     why = _why(hit, question)
-    return f"{link_to(hit.path)} — {as_words(hit.snippet or hit.title)}" + (
+    return f"{link_to(hit.path)} — {literal(hit.snippet or hit.title)}" + (
         f" *({why})*" if why else ""
     )
 
@@ -97,7 +98,7 @@ def _why(hit: "Hit", question: str) -> str:
 
     def matched(text: str) -> str:
         words = dict.fromkeys(text[start:end].lower() for start, end in query.highlights(text))
-        return as_words(", ".join(sorted(words, key=len, reverse=True)[:_WORDS_NAMED]))
+        return literal(", ".join(sorted(words, key=len, reverse=True)[:_WORDS_NAMED]))
 
     places = ((_("title has {words}"), hit.title), (_("text has {words}"), hit.passage))
     return "; ".join(

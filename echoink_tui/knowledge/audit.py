@@ -10,10 +10,12 @@ from echoink_tui.harness.run import TurnRun
 from echoink_tui.i18n import _, in_language
 from echoink_tui.knowledge import prompts
 from echoink_tui.knowledge.asking import consult
-from echoink_tui.knowledge.contents import INDEX, link_to
-from echoink_tui.knowledge.report import as_code, as_link, as_words, free_report_path, listing
+from echoink_tui.knowledge.contents import INDEX
+from echoink_tui.knowledge.report import free_report_path
 from echoink_tui.knowledge.rules import language_of
 from echoink_tui.knowledge.service import Knowledge
+from echoink_tui.knowledge.spelling import as_code, as_link, link_to, listing
+from echoink_tui.plaintext import literal
 from echoink_tui.protocol.events import AnswerReplaced
 from echoink_tui.protocol.requests import Attachment
 from echoink_tui.vault.health import Health
@@ -55,7 +57,7 @@ def _lines(
                 is_file = finding.kind not in ("missing_structure", "bad_registry", "failed_run")
                 place = (spell if is_file else as_code)(finding.path)
                 line = f":{finding.line}" if finding.line else ""
-                rows.append(f"{place}{line} {as_words(finding.message())}")
+                rows.append(f"{place}{line} {literal(finding.message())}")
         title = _("{reason}: {count:,} (−{points})").format(
             reason=part.label, count=len(part.findings), points=part.points
         )

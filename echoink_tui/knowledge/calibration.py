@@ -10,14 +10,14 @@ from echoink_tui.changes.writing import Write, write_lock
 from echoink_tui.harness.run import TurnRun
 from echoink_tui.i18n import _, in_language
 from echoink_tui.knowledge.claims import holds_evidence
-from echoink_tui.knowledge.contents import link_to
 from echoink_tui.knowledge.evidence import cited_sources
-from echoink_tui.knowledge.held import Origin
 from echoink_tui.knowledge.library import Edition
+from echoink_tui.knowledge.origin import Origin
 from echoink_tui.knowledge.registry import Registry
-from echoink_tui.knowledge.report import as_code, as_link, free_report_path, listing
+from echoink_tui.knowledge.report import free_report_path
 from echoink_tui.knowledge.rules import language_of
 from echoink_tui.knowledge.service import Knowledge
+from echoink_tui.knowledge.spelling import LISTED, as_code, as_link, link_to, listing
 from echoink_tui.knowledge.staged import origin_of, refuse_if_read_only
 from echoink_tui.protocol.events import AnswerReplaced
 from echoink_tui.vault.fingerprints import MAX_SOURCE_BYTES, fingerprint, fingerprint_file
@@ -66,12 +66,13 @@ def _calibrate(history: History, vault: Vault, rules_file: str, origin: Origin) 
             title = _("Calibration of sources, {day}").format(day=date.today())
             text = "\n".join([f"# {title}", "", *outcome.lines(as_code, None)])
             writes.append(Write(report, text.encode(), None))
-            history.apply(
-                writes, label=origin.label, turn=origin.turn, conversation=origin.conversation
-            )
+            origin.apply(history, writes)
     closing = _("Report: {link}").format(link=as_link(report))
     return "\n".join(
-        [*outcome.lines(link_to, 40), closing if writes else _("The registry needed no change.")]
+        [
+            *outcome.lines(link_to, LISTED),
+            closing if writes else _("The registry needed no change."),
+        ]
     )
 
 

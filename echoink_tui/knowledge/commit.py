@@ -13,8 +13,8 @@ from echoink_tui.i18n import _, in_language
 from echoink_tui.knowledge.attempts import Attempt, Attempts
 from echoink_tui.knowledge.claims import holds_evidence
 from echoink_tui.knowledge.contents import INDEX, with_pages
-from echoink_tui.knowledge.held import Origin
 from echoink_tui.knowledge.library import Edition
+from echoink_tui.knowledge.origin import Origin
 from echoink_tui.knowledge.parts import Part
 from echoink_tui.knowledge.registry import Registry
 from echoink_tui.knowledge.report import Report, Result, free_report_path
@@ -55,8 +55,7 @@ def commit(
             if writes or report.path:
                 report.path, seen = path, read_file(vault.home, path)
                 writes[path] = Write(path, report.as_note().encode(errors="replace"), seen)
-        where = {"label": origin.label, "turn": origin.turn, "conversation": origin.conversation}
-        history.apply([*writes.values()], **where, prefer=prefer)
+        origin.apply(history, [*writes.values()], prefer)
         Attempts(vault.home).update(attempts)
     return report
 

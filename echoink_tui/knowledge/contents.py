@@ -2,26 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from urllib.parse import quote
 
 from echoink_tui.i18n import _
-from echoink_tui.vault.names import fold, markdown_link_to, wikilink_to
+from echoink_tui.knowledge.spelling import link_to
+from echoink_tui.vault.names import fold
 from echoink_tui.vault.note import parse_links, parse_note
 from echoink_tui.vault.resolve import Resolver
 
 INDEX = "wiki/index.md"
 
-_NOT_IN_WIKILINKS = re.compile(r"[\[\]|^]")
 _LIVE_MARKS = re.compile(r"[\[\]#<%]")
-
-
-def link_to(path: str, title: str = "") -> str:
-    """No link can lead to a name with `#` in it, so such a file is named as code."""
-    if "#" in path:
-        return f"`{path}`"
-    if _NOT_IN_WIKILINKS.search(path):
-        return markdown_link_to(_NOT_IN_WIKILINKS.sub(lambda m: quote(m[0]), path), title or path)
-    return wikilink_to(path, title)
 
 
 def empty_index() -> str:

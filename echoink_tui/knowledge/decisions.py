@@ -102,9 +102,8 @@ def _divide(vault: Vault, held: HeldRun, paths: Collection[str]) -> tuple[list[E
         )
     moves = Outlook(vault, Library(vault), held.edits, held.remit).moves
     wanted = {*paths, *(end for move in moves.items() if set(move) & set(paths) for end in move)}
-    return [e for e in held.edits if e.path in wanted], [
-        e for e in held.edits if e.path not in wanted
-    ]
+    chosen = [edit for edit in held.edits if edit.path in wanted]
+    return chosen, [edit for edit in held.edits if edit.path not in wanted]
 
 
 def _keep(vault: Vault, held: HeldRun, rest: list[Edit]) -> None:

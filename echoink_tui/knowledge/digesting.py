@@ -122,7 +122,8 @@ class _Digest:
             await self._take(batch)
             if self._waiting.problems:
                 return None
-            if len(self._waiting_parts) >= _MOST_IN_ONE_REVIEW and batch[-1][0].path != paths[-1]:
+            is_last = batch[-1][0].is_last and batch[-1][0].path == paths[-1]
+            if len(self._waiting_parts) >= _MOST_IN_ONE_REVIEW and not is_last:
                 return self._remark_on_cap(_("That is enough for one review."))
         if self._agenda.left_over:
             self._remark_on_cap(_("The run reached its cap on sources."))

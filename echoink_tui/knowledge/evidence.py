@@ -58,6 +58,7 @@ def cited_sources(vault: Vault) -> dict[str, set[str]]:
 
 def evidence_findings(vault: Vault) -> Iterator[Finding]:
     """Quotes that their source does not hold, uncited paragraphs, and sources that are gone."""
+    # `state != 1` lets SQLite use the index of the links that lead nowhere.
     for page, line, target in vault.rows(
         "SELECT path, min(line), target FROM links JOIN files ON id = file WHERE state != 1 "
         "AND state = ? AND target GLOB 'raw/*' GROUP BY path, target ORDER BY path",

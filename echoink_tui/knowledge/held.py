@@ -6,6 +6,7 @@ from pathlib import Path
 
 from echoink_tui.errors import EchoInkError
 from echoink_tui.i18n import _
+from echoink_tui.knowledge.origin import Origin
 from echoink_tui.knowledge.parts import Part
 from echoink_tui.knowledge.problems import Problem
 from echoink_tui.knowledge.remit import Remit
@@ -15,20 +16,6 @@ from echoink_tui.store.home import VaultHome
 from echoink_tui.store.paths import write_private
 
 _FORMAT = 1
-
-
-@dataclass(frozen=True)
-class Origin:
-    """The turn that a write belongs to."""
-
-    turn: str
-    conversation: str
-    label: str
-    command: str
-    agent: str
-    at: float
-    language: str = ""
-    """That of the rules file."""
 
 
 @dataclass(frozen=True)

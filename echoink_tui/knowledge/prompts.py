@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from echoink_tui.backends.builtin.skills.digest import OPENING, label_of
-from echoink_tui.knowledge.contents import link_to
 from echoink_tui.knowledge.extraction import is_image
 from echoink_tui.knowledge.parts import Part
 from echoink_tui.knowledge.problems import Problem
 from echoink_tui.knowledge.remit import Remit
 from echoink_tui.knowledge.rules import Rules
+from echoink_tui.knowledge.spelling import link_to
 
 _LISTED = 40
 _QUOTE_FORM = """\

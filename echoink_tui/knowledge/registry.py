@@ -27,6 +27,7 @@ class Registry:
         self.entries = read_registry(vault)
         self._seen = read_file(vault.home, REGISTRY)
         self._as_read = dict(self.entries)
+        self._spellings = {fold(path): path for path in self.entries}
 
     def register(
         self,
@@ -60,9 +61,9 @@ class Registry:
 
     def remove(self, path: str) -> dict[str, Any]:
         """Also an entry that another system spelled in another case or Unicode form."""
-        if path not in self.entries:
-            alike = (name for name in self.entries if fold(name) == fold(path))
-            path = next((n for n in alike if not (self._vault.root / n).exists()), path)
+        alike = self._spellings.get(fold(path), path)
+        if path not in self.entries and not (self._vault.root / alike).exists():
+            path = alike
         return self.entries.pop(path, {})
 
     @staticmethod

@@ -7,16 +7,13 @@ from datetime import datetime
 from typing import Literal
 
 from echoink_tui.i18n import _, ngettext
-from echoink_tui.knowledge.contents import link_to
 from echoink_tui.knowledge.problems import Problem
+from echoink_tui.knowledge.spelling import LISTED, as_code, as_link, link_to, listing
 from echoink_tui.knowledge.verification import Place
-from echoink_tui.plaintext import one_line
-from echoink_tui.vault.names import name_of
+from echoink_tui.plaintext import literal
 from echoink_tui.vault.vault import Vault
 
 FOLDER = "outputs/maintenance"
-
-_LISTED = 40
 
 Spelling = Callable[[str], str]
 """How a path is written."""
@@ -45,7 +42,7 @@ class Report:
         return sum(result.state in states for result in self.results.values())
 
     def as_answer(self) -> str:
-        lines = [*self._body(as_link, _LISTED)]
+        lines = [*self._body(as_link, LISTED)]
         if self.path:
             lines += [_("Report: {link}").format(link=as_link(self.path))]
         return "\n".join(lines).strip()
@@ -88,33 +85,8 @@ class Report:
         )
 
 
-def as_link(path: str) -> str:
-    return link_to(path, name_of(path))
-
-
-def as_code(text: str) -> str:
-    text = one_line(text)
-    return f"`` {text.replace('``', '` `')} ``" if "`" in text else f"`{text}`"
-
-
-def as_words(text: str) -> str:
-    """Somebody else's text, which must not become links, tags or markup."""
-    return "".join(
-        f"\\{letter}" if letter in "\\`*_[]<#|%=~$" else letter for letter in one_line(text)
-    )
-
-
-def listing(title: str, rows: Sequence[str], most: int | None = _LISTED) -> list[str]:
-    if not rows:
-        return []
-    shown = [f"- {row}" for row in rows[:most]]
-    if hidden := len(rows) - len(shown):
-        shown.append("- " + _("…and {count:,} more").format(count=hidden))
-    return [f"**{title}**", "", *shown, ""]
-
-
 def problem_rows(problems: Sequence[Problem]) -> list[str]:
-    return [f"{as_code(problem.place)} {as_words(problem.message())}" for problem in problems]
+    return [f"{as_code(problem.place)} {literal(problem.message())}" for problem in problems]
 
 
 def free_report_path(vault: Vault, kind: str) -> str:
@@ -128,4 +100,4 @@ def free_report_path(vault: Vault, kind: str) -> str:
 def _row(path: str, result: Result, spell: Spelling) -> str:
     pages = " → " + ", ".join(map(spell, result.pages)) if result.pages else ""
     source = link_to(path) if spell is as_link else spell(path)
-    return source + pages + (f" — {as_words(result.reason)}" if result.reason else "")
+    return source + pages + (f" — {literal(result.reason)}" if result.reason else "")

@@ -6,9 +6,9 @@ from echoink_tui.errors import EchoInkError
 from echoink_tui.harness.run import TurnRun
 from echoink_tui.i18n import _
 from echoink_tui.knowledge.commit import Delivery
-from echoink_tui.knowledge.contents import link_to
 from echoink_tui.knowledge.remit import Remit
 from echoink_tui.knowledge.service import Knowledge
+from echoink_tui.knowledge.spelling import link_to
 from echoink_tui.knowledge.staged import staged_run
 from echoink_tui.protocol.events import AnswerReplaced
 from echoink_tui.protocol.requests import Attachment

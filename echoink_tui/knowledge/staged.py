@@ -18,16 +18,18 @@ from echoink_tui.harness.side_agent import SideAgent
 from echoink_tui.i18n import _
 from echoink_tui.knowledge import prompts
 from echoink_tui.knowledge.commit import Delivery, commit
-from echoink_tui.knowledge.held import HeldRun, Origin
+from echoink_tui.knowledge.held import HeldRun
 from echoink_tui.knowledge.library import Library
+from echoink_tui.knowledge.origin import Origin
 from echoink_tui.knowledge.parts import Part
 from echoink_tui.knowledge.problems import Problem
 from echoink_tui.knowledge.relay import Relay
 from echoink_tui.knowledge.remit import Remit, sift
-from echoink_tui.knowledge.report import Report, listing, problem_rows
+from echoink_tui.knowledge.report import Report, problem_rows
 from echoink_tui.knowledge.rules import Rules, read_rules
 from echoink_tui.knowledge.service import Knowledge
 from echoink_tui.knowledge.settings import CHANNEL, KnowledgeSettings
+from echoink_tui.knowledge.spelling import listing
 from echoink_tui.knowledge.staging import Edit, Staging
 from echoink_tui.knowledge.trespass import fail_if_vault_changed, stays_out_of
 from echoink_tui.knowledge.verification import Verdict, verify

@@ -11,11 +11,11 @@ from echoink_tui.changes.entries import Entry
 from echoink_tui.changes.writing import Write
 from echoink_tui.harness.run import TurnRun
 from echoink_tui.i18n import _, in_language, language
-from echoink_tui.knowledge.contents import INDEX, empty_index, link_to
+from echoink_tui.knowledge.contents import INDEX, empty_index
 from echoink_tui.knowledge.registry import tracker_text
-from echoink_tui.knowledge.report import as_code, listing
 from echoink_tui.knowledge.rules import language_of
 from echoink_tui.knowledge.service import Knowledge
+from echoink_tui.knowledge.spelling import as_code, link_to, listing
 from echoink_tui.knowledge.staged import origin_of, refuse_if_read_only
 from echoink_tui.protocol.events import AnswerReplaced
 from echoink_tui.vault.fingerprints import is_source
@@ -66,8 +66,7 @@ async def initialise(knowledge: Knowledge, run: TurnRun, text: str) -> None:
     origin = origin_of(run, "init")
     async with knowledge.serial(run):
         writes = await run_sync(_missing, vault, rules_file)
-        where = {"label": origin.label, "turn": origin.turn, "conversation": origin.conversation}
-        await knowledge.changes.change(lambda history: history.apply(writes, **where, prefer=None))
+        await knowledge.changes.change(lambda history: origin.apply(history, writes))
     lines = listing(_("Created"), [*map(_shown, writes)]) or [_("Nothing was missing."), ""]
     advice = _(
         "Say in {rules} how you want the wiki kept, put sources into `raw/`, and run "

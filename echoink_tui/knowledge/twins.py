@@ -6,7 +6,8 @@ from datetime import datetime
 from echoink_tui.changes.writing import Write, WriteError, read_file
 from echoink_tui.i18n import _
 from echoink_tui.knowledge.remit import is_within
-from echoink_tui.knowledge.report import FOLDER, as_code
+from echoink_tui.knowledge.report import FOLDER
+from echoink_tui.knowledge.spelling import as_code
 from echoink_tui.vault.findings import numbered_twins
 from echoink_tui.vault.layout import PAGE_FOLDERS
 from echoink_tui.vault.vault import Vault

@@ -37,7 +37,7 @@ def read_settings(path: Path) -> Json:
         if path.suffix == ".yaml":
             return table(yaml.load(text, yaml.CBaseLoader))
         return table(json.loads(_without_comments(text)))
-    except (OSError, ValueError, yaml.YAMLError):
+    except (OSError, ValueError, RecursionError, yaml.YAMLError):
         return {}
 
 

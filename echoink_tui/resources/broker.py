@@ -90,6 +90,8 @@ class _Broker:
         if self._failure and self._failure[0] == turn_id and run:
             raise self._failure[1]  # the turn does not wait for a broken server twice
         allowed = await self._is_allowed(run, (await run_sync(self._usable))[0], tool, arguments)
+        if run and run.is_stopped:
+            raise EchoInkError("The turn was stopped, so this call did not run.")
         server, still_on = await run_sync(self._usable)  # the user may have taken a while
         allowed = allowed and any(other["name"] == name for other in still_on)
         number = await run_sync(

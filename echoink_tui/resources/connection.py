@@ -18,7 +18,8 @@ from echoink_tui.errors import EchoInkError, first_error
 from echoink_tui.harness.tool_server import LONGEST_MESSAGE, STREAM_ENDINGS
 from echoink_tui.i18n import _
 from echoink_tui.protocol.json_object import Json
-from echoink_tui.resources.servers import SECRET, Server, Servers
+from echoink_tui.resources.secrets import SECRET
+from echoink_tui.resources.servers import Server, Servers
 from echoink_tui.store.redaction import MARK
 
 Asker = Callable[[Json], Awaitable[Json]]
@@ -67,7 +68,8 @@ class Connection:
                 _("The MCP server {name} is not approved.").format(name=server.name),
                 _("Review it with /trust, or `echoink trust`."),
             )
-        child = self._child = _Child(server, await run_sync(self._servers.secrets_of, server))
+        secrets = await run_sync(self._servers.secrets.values, server.name, server.launch)
+        child = self._child = _Child(server, secrets)
         await self._tasks.start(child.run, str(self._servers.folder(server.launch)))
         child.tools = await child.request({}, START_SECONDS, decline)
         await run_sync(self._servers.keep_tools, server, child.tools)

@@ -58,8 +58,7 @@ def plugins() -> list[Resource]:
 def plugin_paths(plugin: Resource, key: str, *usual: str) -> list[Path]:
     """The usual places of a plugin's parts, and those that its manifest names."""
     assert plugin.path is not None
-    named = _manifest(plugin.path).get(key)
-    names = [*usual, *([named] if isinstance(named, str) else texts(named))]
+    names = [*usual, *texts(_manifest(plugin.path).get(key))]
     paths = dict.fromkeys(plugin.path / name for name in names)
     return [path for path in paths if is_inside(path, plugin.path)]
 

@@ -45,7 +45,7 @@ class Document:
     def _parsed(self, data: bytes | None) -> Json:
         try:
             document = json.loads(data if data and data.strip() else b"{}")
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise self._error(str(error)) from error
         entries = isinstance(document, dict) and document.setdefault(self.key, self.container())
         values: Any = entries.values() if isinstance(entries, dict) else entries
@@ -66,5 +66,7 @@ SERVERS = Document(".echoink/resources/mcp/servers.json", "servers", dict)
 
 
 def texts(value: Any) -> tuple[str, ...]:
-    """A field that should be a list of strings."""
+    """A field that should be a list of strings. One string stands for a list of it."""
+    if isinstance(value, str):
+        return (value,) if value else ()
     return tuple(map(str, value)) if isinstance(value, list) else ()

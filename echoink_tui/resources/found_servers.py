@@ -11,8 +11,9 @@ from echoink_tui.protocol.json_object import Json
 from echoink_tui.resources import discovery
 from echoink_tui.resources.agent_homes import agent_home, read_settings, table
 from echoink_tui.resources.documents import texts
+from echoink_tui.resources.launch import Launch
 from echoink_tui.resources.resource import Resource, as_name
-from echoink_tui.resources.servers import Launch
+from echoink_tui.resources.secrets import reference_to
 
 # `${NAME}` in Claude, Hermes and Gemini, `{env:NAME}` in OpenCode.
 _VARIABLE = re.compile(r"\$\{(\w+)\}|\{env:(\w+)\}")
@@ -60,27 +61,24 @@ def _settings(root: Path) -> Iterator[tuple[str, Path, Json, str]]:
 def _launch(entry: Json, origin: str, plugin_folder: str) -> Launch:
     def text(value: Any) -> str:
         value = re.sub(r"\$\{\w*PLUGIN_ROOT\}", lambda _root: plugin_folder, str(value or ""))
-        return _VARIABLE.sub(lambda found: _secret(found[1] or found[2]), value)
+        return _VARIABLE.sub(lambda found: reference_to(found[1] or found[2]), value)
 
     def pairs(*keys: str) -> dict[str, str]:
         return {name: text(value) for key in keys for name, value in table(entry, key).items()}
 
     if url := text(entry.get("httpUrl") or entry.get("url")):
         headers = pairs("headers", "http_headers")
-        headers |= {name: _secret(variable) for name, variable in pairs("env_http_headers").items()}
+        headers |= {
+            name: reference_to(variable) for name, variable in pairs("env_http_headers").items()
+        }
         if variable := entry.get("bearer_token_env_var"):
-            headers["Authorization"] = f"Bearer {_secret(variable)}"
+            headers["Authorization"] = f"Bearer {reference_to(variable)}"
         # For Gemini a plain `url` has long meant SSE.
         usual = "sse" if origin == "gemini" and "httpUrl" not in entry else "http"
         is_sse = (entry.get("type") or entry.get("transport") or usual) == "sse"
         return Launch("sse" if is_sse else "http", url=url, headers=headers)
-    command = entry.get("command")
-    words = texts(command) or (command or "", *texts(entry.get("args")))
-    env = {name: _secret(name) for name in texts(entry.get("env_vars")) if name in os.environ}
+    words = (*(texts(entry.get("command")) or [""]), *texts(entry.get("args")))
+    env = {name: reference_to(name) for name in texts(entry.get("env_vars")) if name in os.environ}
     cwd = os.path.join(plugin_folder, text(entry.get("cwd")))
     args = tuple(map(text, words[1:]))
     return Launch("stdio", text(words[0]), args, cwd, env | pairs("env", "environment"))
-
-
-def _secret(name: str) -> str:
-    return f"${{secret:{name}}}"

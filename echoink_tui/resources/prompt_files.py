@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from echoink_tui.plaintext import one_line, plain
 from echoink_tui.vault.properties import read_frontmatter
 
 LARGEST_FILE = 200_000
+_PLAIN_PROPERTY = re.compile(r"^([\w-]+)[^\S\n]*:[^\S\n]*(.*?)[^\S\n]*$", re.MULTILINE)
 _EVERY_KIND = ("read", "edit", "shell", "fetch", "mcp")
 
 
@@ -35,11 +36,13 @@ def parse_prompt(text: str) -> PromptFile:
     content = re.sub(r"\r\n?", "\n", text).lstrip("\ufeff \n")
     header = read_frontmatter(content)
     body = plain(content[header.end :]).strip()
+    problem = ""
     if header.error:
         problem = _("Line {line} is not valid YAML: {error}.")
-        return PromptFile(
-            text, body, problem=problem.format(line=header.error_line, error=header.error)
-        )
+        problem = problem.format(line=header.error_line, error=header.error)
+        # Agents read a skill all the same, most often one with a colon in its description.
+        lines = _PLAIN_PROPERTY.findall(plain(content[: header.end]))
+        header = replace(header, values={key: value.strip("\"'[]") for key, value in lines})
     values = {key.lower(): value for key, value in header.values.items()}
 
     def first(*keys: str) -> str:
@@ -53,6 +56,7 @@ def parse_prompt(text: str) -> PromptFile:
         "" if first("model") == "inherit" else first("model"),
         _tools(values.get("tools", values.get("allowed-tools", ""))),
         _items(header.strings("scopes")),
+        problem,
     )
 
 

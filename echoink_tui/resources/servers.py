@@ -1,11 +1,9 @@
-"""The vault's MCP servers: their settings, their secrets and the tools that they last listed."""
+"""The vault's MCP servers: their settings, their policies and the tools that they last listed."""
 
 import hashlib
 import json
 import os
 import re
-import shlex
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -15,55 +13,16 @@ from echoink_tui.i18n import _
 from echoink_tui.protocol.json_object import Json
 from echoink_tui.resources.agent_homes import table
 from echoink_tui.resources.documents import POLICIES, SERVERS, texts
+from echoink_tui.resources.launch import Launch
 from echoink_tui.resources.resource import VAULT, Resource
+from echoink_tui.resources.secrets import Secrets
 from echoink_tui.resources.supplies import Supply, supply_of
 from echoink_tui.store.home import VaultHome
-from echoink_tui.store.paths import config_dir
-from echoink_tui.store.redaction import redacted
 from echoink_tui.store.state import StateFile
 from echoink_tui.store.trust import Trust
 
-SECRET = re.compile(r"\$\{secret:([\w.-]+)\}")
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,63}", re.ASCII)
 _CALL_MILLISECONDS = 60_000
-
-
-@dataclass(frozen=True)
-class Launch:
-    """How to reach a server."""
-
-    transport: str = "stdio"
-    command: str = ""
-    args: tuple[str, ...] = ()
-    cwd: str = ""
-    env: Mapping[str, str] = field(default_factory=dict)
-    url: str = ""
-    headers: Mapping[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, entry: Json) -> "Launch":
-        command, cwd, url = (str(entry.get(key) or "") for key in ("command", "cwd", "url"))
-        env, headers = (
-            {k: str(v) for k, v in table(entry, key).items() if v is not None}
-            for key in ("env", "headers")
-        )
-        transport = str(entry.get("transport") or ("http" if url else "stdio")).lower()
-        if transport == "stdio":
-            return cls(transport, command, texts(entry.get("args")), cwd, env)
-        return cls(transport, url=url, headers=headers)
-
-    @property
-    def is_complete(self) -> bool:
-        if self.transport in ("http", "sse"):
-            return self.url.lower().startswith(("http://", "https://", "${secret:"))
-        return bool(self.command)
-
-    @property
-    def target(self) -> str:
-        return self.url or shlex.join(filter(None, [self.command, *self.args]))
-
-    def entry(self) -> Json:
-        return {key: value for key, value in asdict(self).items() if value}
 
 
 @dataclass(frozen=True)
@@ -74,12 +33,12 @@ class Server:
 
     @property
     def resource(self) -> Resource:
-        return Resource("mcp", self.name, VAULT, self.launch.target)
+        return Resource("mcp", self.name, VAULT, self.launch.target, problem=self.launch.problem)
 
     @property
     def approval(self) -> str:
         """`ask`, `deny` or `never`."""
-        return str(self.policy.get("approval", "ask"))
+        return str(self.policy.get("approval", "ask")).strip().lower()
 
     @property
     def tools_off(self) -> tuple[str, ...]:
@@ -112,7 +71,7 @@ class Servers:
     def __init__(self, home: VaultHome) -> None:
         self._home = home
         self._trust = Trust(home)
-        self._secrets = StateFile(config_dir() / "secrets" / f"{home.data.name}.json")
+        self.secrets = Secrets(home)
         self._listings = StateFile(home.cache / "mcp-tools.json")
 
     def all(self) -> list[Server]:
@@ -157,7 +116,7 @@ class Servers:
                     _("Edit that one, or choose another name."),
                 )
             unknown = {k: v for k, v in entries.get(name, {}).items() if k not in asdict(launch)}
-            launch = self._without_secrets(name, launch)
+            launch = self.secrets.take_from(name, launch)
             entries[name] = launch.entry() | unknown
         # A policy that came with the vault must not ride on this approval.
         if not was_approved and self.get(name).approval == "never":
@@ -173,8 +132,7 @@ class Servers:
         with POLICIES.changing(self._home) as policies:
             policies.pop(server.resource.ref, None)
         self._trust.revoke(f"mcp:{name}")
-        own = [secret for secret in self._secrets.read() if secret.startswith(f"{name}.")]
-        self._secrets.update(**dict.fromkeys(set(own) & set(SECRET.findall(repr(server.launch)))))
+        self.secrets.forget(name, server.launch)
 
     def set_policy(self, name: str, **changes: Any) -> None:
         """None removes a field."""
@@ -195,69 +153,6 @@ class Servers:
 
     def keep_tools(self, server: Server, tools: list[Json]) -> None:
         self._listings.update(**{server.name: {"of": server.fingerprint, "tools": tools}})
-
-    def secrets_of(self, server: Server) -> dict[str, str]:
-        """From this device's store, or else from the environment variable of that name."""
-        known = os.environ | {name: v for name, v in self._secrets.read().items() if v is not None}
-        names = SECRET.findall(repr(server.launch))
-        for name in set(names) - known.keys():
-            cause = _("The MCP server {server} needs the secret {name}, which this device lacks.")
-            raise EchoInkError(
-                cause.format(server=server.name, name=name),
-                _("Edit the server in /mcp and type the value in place of the reference."),
-            )
-        return {name: known[name] for name in names}
-
-    def _without_secrets(self, name: str, launch: Launch) -> Launch:
-        def hidden(label: str, value: str, is_secret: bool = True) -> str:
-            if not value or not is_secret or SECRET.search(value):
-                return value
-            # A new value never replaces an old one, which another server may be using.
-            taken = self._secrets.read()
-            secret = base = re.sub(r"[^\w.-]", "-", f"{name}.{label}")
-            for number in range(2, len(taken) + 3):
-                if taken.get(secret) in (None, value):
-                    break
-                secret = f"{base}.{number}"
-            self._secrets.update(**{secret: value})
-            return f"${{secret:{secret}}}"
-
-        def looks_secret(value: str, flag: str = "") -> bool:
-            text = f"{flag}={value}" if flag.startswith("-") and value[:1] != "-" else value
-            return not redacted(text).endswith(value) or bool(re.search(r"(?i)[?&]\w*key=", value))
-
-        flags = zip(("", *launch.args), launch.args, strict=False)
-        return replace(
-            launch,
-            args=tuple(hidden("argument", arg, looks_secret(arg, flag)) for flag, arg in flags),
-            url=hidden("url", launch.url, looks_secret(launch.url)),
-            env={key: hidden(key, value) for key, value in launch.env.items()},
-            headers={key: hidden(key, value) for key, value in launch.headers.items()},
-        )
-
-
-def typed_launch(target: str, transport: str = "", pairs: str = "", cwd: str = "") -> Launch:
-    """From a command line or a URL, and lines of `NAME=value` or `Header: value`."""
-    values = {}
-    for line in filter(str.strip, pairs.splitlines()):
-        if not (pair := re.fullmatch(r"\s*([\w.-]+)\s*[=:]\s*(.*?)\s*", line)):
-            raise EchoInkError(
-                _("A line of the variables or headers has no name."), _("Write NAME=value.")
-            )
-        values[pair[1]] = pair[2]
-    target = target.strip()
-    if transport in ("http", "sse") or re.match(r"(?i)https?://", target):
-        guess = "sse" if re.search(r"/sse/?(\?|$)", target) else "http"
-        return Launch(
-            transport if transport in ("http", "sse") else guess, url=target, headers=values
-        )
-    try:
-        command, *args = shlex.split(target) or [""]
-    except ValueError as error:
-        raise EchoInkError(
-            _("A quotation mark is not closed."), _("Correct the command.")
-        ) from error
-    return Launch("stdio", command, tuple(args), cwd.strip(), values)
 
 
 def _check(name: str, launch: Launch) -> None:

@@ -12,9 +12,10 @@ from echoink_tui.resources import discovery
 from echoink_tui.resources.bundles import BUNDLES
 from echoink_tui.resources.commands import shell_supply
 from echoink_tui.resources.found_servers import found_servers
+from echoink_tui.resources.launch import Launch
 from echoink_tui.resources.prompt_files import read_prompt
 from echoink_tui.resources.resource import Resource
-from echoink_tui.resources.servers import Launch, Server, Servers
+from echoink_tui.resources.servers import Server, Servers
 from echoink_tui.resources.supplies import Supply, project_supply
 from echoink_tui.resources.switches import Switches
 from echoink_tui.store.home import VaultHome

@@ -13,7 +13,7 @@ class Switches:
 
     def own_scopes(self, resource: Resource) -> tuple[str, ...]:
         binding = self._bindings.get(resource.ref, {})
-        if binding.get("enabled") is False:
+        if str(binding.get("enabled")).lower() == "false":
             return ()
         scopes = texts(binding["scopes"]) if "scopes" in binding else resource.scopes
         return tuple(scope for scope in resource.switchable if scope in scopes)

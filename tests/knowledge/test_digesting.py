@@ -391,3 +391,18 @@ async def test_a_stopped_run_says_what_it_wrote(vault, agent, batches):
         assert "What is listed above is in the vault" in answer
     else:
         assert answer == "No page was written."
+
+
+async def test_one_long_source_fills_a_review_and_the_next_run_goes_on(vault, monkeypatch):
+    monkeypatch.setattr("echoink_tui.knowledge.digesting._MOST_IN_ONE_REVIEW", 2)
+    lines = (f"Observation {n} was made on a cold and windy morning.\n" for n in range(130))
+    make_wiki(vault, {"raw/long.txt": "".join(lines)})
+    async with channel(vault) as (workspace, conversation):
+        await workspace.update_settings(KnowledgeSettings, batch_characters=2000)
+        first = await run_turn(conversation, "/maintain raw/long.txt")
+        assert "That is enough for one review" in first.answer
+        await accept(workspace.part(knowledge_of))
+        assert "raw/long.txt" not in registry(vault)
+        await run_turn(conversation, "/maintain raw/long.txt")
+        await accept(workspace.part(knowledge_of))
+    assert "raw/long.txt" in registry(vault)

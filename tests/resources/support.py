@@ -8,7 +8,8 @@ from pathlib import Path
 
 import psutil
 
-from echoink_tui.resources.servers import Launch, Servers
+from echoink_tui.resources.launch import Launch
+from echoink_tui.resources.servers import Servers
 from echoink_tui.store.home import find_home
 from tests.support.notes import write_notes
 from tests.support.processes import is_alive, wait_until

@@ -30,7 +30,9 @@ def test_stored_policies_secrets_and_calls_open(vault):
     servers = Servers(home)
     files, library = servers.all()
     assert (files.call_seconds, files.calls_per_turn, files.tools_off) == (5, 3, ("erase",))
-    assert servers.secrets_of(library) == {"library.Authorization": "Bearer example"}
+    assert servers.secrets.values(library.name, library.launch) == {
+        "library.Authorization": "Bearer example"
+    }
     assert CallLog(home).latest() == [LoggedCall(1784538000, "files", "list", "chat", "completed")]
     servers.set_policy("files", approval="deny")
     policies = json.loads((vault / ".echoink/resources/policies.json").read_bytes())["policies"]

@@ -7,7 +7,7 @@ import pytest
 
 from echoink_tui.errors import EchoInkError
 from echoink_tui.resources.connection import ServerError, decline, open_connection, verify
-from echoink_tui.resources.servers import Launch, typed_launch
+from echoink_tui.resources.launch import Launch, typed_launch
 from echoink_tui.resources.survey import server_entries
 from echoink_tui.store.home import find_home
 from tests.resources.support import wait_until_gone
@@ -103,7 +103,7 @@ def test_approval_ends_when_a_script_or_the_policy_changes(kitchen, vault):
 )
 def test_a_key_in_an_argument_or_address_stays_out_of_the_vault(kitchen, vault, target):
     kitchen.launch = typed_launch(target)
-    assert len(kitchen.servers.secrets_of(kitchen.add())) == 1
+    assert len(kitchen.servers.secrets.values("kitchen", kitchen.add().launch)) == 1
     assert target[-8:] not in (vault / ".echoink/resources/mcp/servers.json").read_text()
 
 
@@ -139,3 +139,13 @@ def test_editing_a_cloned_server_does_not_approve_its_wish_to_run_unasked(kitche
     kitchen.servers.set_policy("kitchen", approval="never")
     assert not kitchen.servers.is_approved(kitchen.servers.get("kitchen"))
     assert kitchen.servers.save("kitchen", kitchen.launch, new=False).approval == "ask"
+
+
+def test_settings_typed_by_hand_count_or_are_named(kitchen, vault):
+    servers = {"a": {"transport": " STDIO", "command": "x"}, "b": {"transport": "ws", "url": "y"}}
+    policies = {"echoink://vault/mcp/a": {"approval": "Deny", "disabledTools": "bake"}}
+    files = {"mcp/servers.json": {"servers": servers}, "policies.json": {"policies": policies}}
+    write_notes(vault / ".echoink/resources", {n: json.dumps(v) for n, v in files.items()})
+    a, b = kitchen.servers.all()
+    assert (a.launch.is_complete, a.approval, a.tools_off) == (True, "deny", ("bake",))
+    assert b.resource.problem == "Its transport must be stdio, http or sse."

@@ -10,7 +10,6 @@ from typing import Any
 
 import click
 
-from echoink_tui.changes.writing import recover
 from echoink_tui.cli.common import (
     json_option,
     print_json,
@@ -20,8 +19,8 @@ from echoink_tui.cli.common import (
 )
 from echoink_tui.diary.calls import Call, Reply, parse_call, tool_definition
 from echoink_tui.diary.diary import Diary, describe_damage
-from echoink_tui.diary.dispatcher import MAX_CHARACTERS, Dispatcher
-from echoink_tui.diary.errors import DiaryError
+from echoink_tui.diary.dispatcher import Dispatcher
+from echoink_tui.diary.errors import MAX_CHARACTERS, DiaryError, TooLong
 from echoink_tui.diary.export import as_markdown, describe
 from echoink_tui.diary.moods import MOODS, mood_label
 from echoink_tui.diary.templates import skill
@@ -30,6 +29,7 @@ from echoink_tui.store.home import find_home
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _DAY = click.DateTime(["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d"])
+_MOST_BYTES = 8 * MAX_CHARACTERS
 _ALL = sys.maxsize
 _passphrase_option = click.option(
     "--passphrase-file", type=_FILE, help=_("Read the passphrase from this file's first line.")
@@ -117,7 +117,9 @@ def init(vault: Path, passphrase_file: Path | None, no_passphrase: bool, as_json
 def add(dispatcher: Dispatcher, as_json: bool, day: datetime | None, **parts: Any) -> None:
     if sys.stdin.isatty():
         print_progress(_("Write the entry, then press Ctrl+D on a line of its own."))
-    text = _decoded(sys.stdin.buffer.read(8 * MAX_CHARACTERS), _("Standard input"))
+    if len(data := sys.stdin.buffer.read(_MOST_BYTES + 1)) > _MOST_BYTES:
+        raise TooLong
+    text = _decoded(data, _("Standard input"))
     reply = dispatcher.run(Call("write", text=text.strip("\r\n"), day=day and day.date(), **parts))
     _print_entries(dispatcher, reply, as_json)
 
@@ -175,7 +177,7 @@ def stats(dispatcher: Dispatcher, filters: dict[str, Any], as_json: bool) -> Non
 def call(dispatcher: Dispatcher, as_json: bool) -> None:
     try:
         arguments = json.loads(sys.stdin.buffer.read())
-    except ValueError:
+    except (ValueError, RecursionError):
         raise DiaryError(
             _("Standard input is not JSON."), _("Follow the schema of `echoink diary tool`.")
         ) from None
@@ -232,9 +234,7 @@ def mcp(vault: Path) -> None:
 
 
 def _open(vault: Path) -> Dispatcher:
-    home = find_home(vault)
-    recover(home)
-    return Dispatcher(Diary(home))
+    return Dispatcher(Diary(find_home(vault)))
 
 
 def _passphrase(file: Path | None, *, new: bool = False, option: str = "--passphrase-file") -> str:

@@ -19,8 +19,9 @@ from echoink_tui.plaintext import one_line, plain
 from echoink_tui.protocol.json_object import Json
 from echoink_tui.resources.call_log import CallLog
 from echoink_tui.resources.connection import verify
+from echoink_tui.resources.launch import Launch, typed_launch
 from echoink_tui.resources.resource import Resource
-from echoink_tui.resources.servers import Launch, Server, Servers, typed_launch
+from echoink_tui.resources.servers import Server, Servers
 from echoink_tui.resources.survey import NOT_VERIFIED, Entry
 from echoink_tui.tui.app import EchoInkApp
 from echoink_tui.tui.shell.browser import Verb
