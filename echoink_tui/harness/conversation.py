@@ -237,6 +237,8 @@ class Conversation:
         if latest and int(latest[0]) > int(known):
             await self.agent.link.close()
             await self.load_latest()
+            if not self.title and (stored := await self._background.call(self.store.get, self.id)):
+                self.amend(title=stored.title)
 
     async def _keep_saved(self) -> None:
         with self._open:

@@ -8,7 +8,7 @@ from echoink_tui.store.conversations import FILE_NAME
 from echoink_tui.store.home import find_home
 from tests.knowledge.support import make_wiki, tree
 from tests.support.app import WIDE, running_app, see
-from tests.support.cli import echoink_json
+from tests.support.cli import echoink, echoink_json
 from tests.support.keyboard import ENTER, ESCAPE, UP, alt, ctrl, say, see_no, told, type_in
 from tests.support.notes import write_notes
 from tests.support.turns import until
@@ -69,7 +69,10 @@ def test_two_apps_edit_one_note_and_chat_and_both_are_kept(vault, agent):
             app.see("Saved")
     assert (vault / "Plans.md").read_text() == "1first\n\nmiddle\n\n2last"
     listed = echoink_json("history", "--vault", vault)["conversations"]
-    assert [conversation["title"] for conversation in listed] == ["crane", "heron"]
+    # The later of the two may have restored the other's tab.
+    assert [conversation["title"] for conversation in listed] in (["crane", "heron"], ["heron"])
+    texts = "".join(echoink("export", "--vault", vault, each["id"]).stdout for each in listed)
+    assert "You said: heron" in texts and "You said: crane" in texts
 
 
 @pytest.mark.anyio

@@ -213,3 +213,25 @@ async def test_what_a_full_disk_refused_is_stored_once_there_is_room(vault, agen
         again = await workspace.conversations.open(conversation.id)
         assert (again.turns, again.setup.text) == (conversation.turns, "egret " * 9000)
         assert [item.request.text[:5] for item in again.queue.items] == ["stork"]
+
+
+@pytest.mark.anyio
+async def test_a_title_from_another_process_is_not_replaced(vault, agent):
+    async with chatting(vault, agent) as (_one, first), chatting(vault, agent) as (other, _new):
+        await first.backlog.settled()
+        second = await other.conversations.open(first.id)
+        await run_turn(first, "heron")
+        await run_turn(second, "crane")
+    assert (second.title, len(second.turns)) == ("heron", 2)
+
+
+def test_the_app_ends_when_told_to_although_nothing_can_be_saved(vault, agent):
+    with pty_app(vault, "--agent-command", agent.command) as app:
+        app.see("F1 help")
+        app.type("heron\r")
+        app.see("You said: heron")
+        psutil.Process(app.process.pid).rlimit(psutil.RLIMIT_FSIZE, (0, 0))
+        app.type("my draft")
+        app.see("the disk has room")
+        app.process.terminate()
+        assert app.exit_code() == 0

@@ -104,6 +104,7 @@ def test_escapes_from_an_agent_leave_the_screen_intact(vault, agent):
         app.see(LOADED)
         app.type("go\r")
         app.see("before after")
+        assert "TITLE" not in app.terminal.screen.title
         assert LOADED in app.text
 
 
