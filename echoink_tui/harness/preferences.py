@@ -2,15 +2,12 @@
 
 from collections.abc import Mapping
 
-from echoink_tui.backends.catalog import AgentCatalog
+from echoink_tui.backends.catalog import CUSTOM, AgentCatalog
 from echoink_tui.harness.background import Background
 from echoink_tui.protocol.codec import decode, encode
 from echoink_tui.protocol.offers import AgentOffer
 from echoink_tui.store.paths import data_dir
 from echoink_tui.store.state import StateFile
-
-_ONE_OFF = "custom"
-"""Names another program at each start, so nothing about it is worth keeping."""
 
 
 class Preferences:
@@ -45,6 +42,7 @@ class Preferences:
         self._keep(agent, f"options of {agent}", dict(options))
 
     def _keep(self, agent: str, key: str, value: object) -> None:
-        if agent != _ONE_OFF and self._values.get(key) != value:
+        # CUSTOM names another program at each start, so nothing about it is worth keeping.
+        if agent != CUSTOM and self._values.get(key) != value:
             self._values[key] = value
             self._background.later(self._file.update, **{key: value})

@@ -2,6 +2,7 @@ import select
 import signal
 import subprocess
 import sys
+from unittest import mock
 
 import psutil
 import pytest
@@ -102,9 +103,11 @@ def test_escapes_from_an_agent_leave_the_screen_intact(vault, agent):
     )
     with pty_app(vault, "--agent-command", agent.command) as app:
         app.see(LOADED)
+        decoder = app.terminal.decoder = mock.Mock(wraps=app.terminal.decoder)
         app.type("go\r")
         app.see("before after")
-        assert "TITLE" not in app.terminal.screen.title
+        written = b"".join(call.args[0] for call in decoder.decode.call_args_list)
+        assert (b"before" in written, b"TITLE" in written) == (True, False)
         assert LOADED in app.text
 
 
