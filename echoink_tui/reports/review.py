@@ -89,4 +89,4 @@ def by_day(title: str, period: Period, moments: Iterable[float]) -> Chart:
 
 
 def day_label(day: date) -> str:
-    return f"{_(WEEKDAY_NAMES[day.weekday()])} {day.day}"
+    return _("{weekday} {day}").format(weekday=_(WEEKDAY_NAMES[day.weekday()]), day=day.day)

@@ -13,7 +13,9 @@ from echoink_tui.tui.shell.choose import Choose
 
 
 class ChooseSide(Choose[Side]):
-    DEFAULT_CSS = "ChooseSide DiffView { height: 45vh; margin-bottom: 1; }"
+    DEFAULT_CSS = (
+        "ChooseSide DiffView { height: auto; min-height: 1; max-height: 45vh; margin-bottom: 1; }"
+    )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "move('scroll_down')"),
         Binding("up", "move('scroll_up')"),

@@ -24,7 +24,9 @@ _ROWS_SEARCHED = 400
 
 class LinkedView(DocumentView, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("right,l", "step_link(1)", N_("Next link or fold"), show=False),
+        Binding(
+            "right,l", "step_link(1)", N_("link"), key_display="→", tooltip=N_("Next link or fold")
+        ),
         Binding("left,h", "step_link(-1)", N_("Previous link or fold"), show=False),
         Binding("enter,space", "follow", N_("Open the link or fold"), show=False),
         Binding("j", "scroll_down", N_("Scroll down"), show=False),

@@ -52,7 +52,7 @@ class _Rows(OptionList, can_focus=False):
         width = (self._drawn_width or min(80, self.app.size.width - 8)) - 1
         marks = any(item.is_current for item in items)
         column = max((Content(item.label).cell_length for item in items if item.detail), default=0)
-        column = min(column, width // 2)
+        column = min(column, width * 3 // 5)
         rows = [Option(_row(item, width, marks, column)) for item in items]
         self.set_options(rows or [Option(Content(f" {one_line(when_empty)}"), disabled=True)])
         self.highlighted = min(index, len(rows) - 1) if rows else None

@@ -40,9 +40,9 @@ class TranscriptView(LinkedView):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left_square_bracket", "step_turn(-1)", N_("Previous turn"), show=False),
         Binding("right_square_bracket", "step_turn(1)", N_("Next turn"), show=False),
-        Binding("t", "toggle_steps", N_("Show or hide the turn's steps"), show=False),
-        Binding("y", "copy", N_("Copy the selection or the answer"), show=False),
-        Binding("r", "review", N_("Review the turn's changes"), show=False),
+        Binding("t", "toggle_steps", N_("steps"), tooltip=N_("Show or hide the turn's steps")),
+        Binding("y", "copy", N_("copy"), tooltip=N_("Copy the selection or the answer")),
+        Binding("r", "review", N_("review"), tooltip=N_("Review the turn's changes")),
     ]
 
     class NeedsEarlier(Message):

@@ -12,7 +12,7 @@ from echoink_tui.changes.writing import recover
 from echoink_tui.store.home import find_home
 from echoink_tui.writing.drafts import Drafts
 from echoink_tui.writing.understanding import Understandings
-from tests.support.app import running_app, see
+from tests.support.app import paste, running_app, screen_text, see
 from tests.support.keyboard import BACKSPACE, ENTER, answer_dialog, ctrl, run_command, told, type_in
 from tests.support.notes import write_notes
 from tests.support.turns import until
@@ -128,3 +128,15 @@ async def test_the_stored_formats_open(vault):
         await see(pilot.app, "Your unsaved text is back.")
         await save(pilot, pane)
     assert (vault / NOTE).read_bytes() == "\ufeffone\r\ntwo 京都\r\n".encode()
+
+
+async def test_a_long_conflict_is_scrolled_by_keyboard(vault):
+    async with editing(vault, "Go.\n") as (pilot, pane):
+        await paste(pilot, "".join(f"Mine {number}\n" for number in range(20)) + "Last ")
+        await until(lambda: pane.is_unsaved)
+        write_notes(vault, {NOTE: "Stay.\n"})
+        await pilot.press("ctrl+s")
+        await see(pilot.app, "+ Mine 0")
+        assert "+ Last Go." not in screen_text(pilot.app)
+        await pilot.press("pagedown", "pagedown")
+        await see(pilot.app, "+ Last Go.")

@@ -55,6 +55,7 @@ async def test_undoing_a_turn_names_inferred_files_and_can_be_redone(trip, agent
         assert "│   travel/Packing.md" in screen_text(app)
         await pilot.press("y")
         await see(app, "u redo")
+        await told(app, "Undone in 3 files.")
         assert tree(trip) == before
         await pilot.press("u")
         await see(app, "u undo")
