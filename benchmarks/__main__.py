@@ -1,7 +1,7 @@
 """Runs the `main()` of every benchmark in this folder, or of those named, and ranks the figures.
 
 Options after the names go to each of them: `python -m benchmarks terminal --only flood`.
-`--seed N` changes all generated input, and `features` names all but the three long ones.
+`--seed N` changes all generated input, and `features` names all but those in `APART`.
 """
 
 import os
@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.ranking import FILE_VARIABLE, print_ranking
 
 FOLDER = Path(__file__).parent
-LONG = ("terminal", "soak", "kills")
+APART = ("terminal", "soak", "kills", "fuzz")
 
 
 def available() -> list[str]:
@@ -41,7 +41,7 @@ def main() -> None:
     options = sys.argv[1 + len(words) :]
     names = " ".join(words).replace(",", " ").split() or known
     if names == ["features"]:
-        names = [name for name in known if name not in LONG]
+        names = [name for name in known if name not in APART]
     if unknown := [name for name in names if name not in known]:
         sys.exit(f"No benchmark named {', '.join(unknown)}. Choose from: {', '.join(known)}.")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled

@@ -11,7 +11,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, contextmanager
 
 import anyio
 from textual import events
@@ -33,6 +33,18 @@ from tests.support.vaults import generate_vault
 TURNS = 15
 
 
+@contextmanager
+def empty_repository(vault):
+    with tempfile.TemporaryDirectory() as repository:
+
+        def git(*words):
+            command = ["git", "--git-dir", repository, "--work-tree", ".", *words]
+            subprocess.run(command, cwd=vault, check=True)
+
+        git("init", "-q")
+        yield git
+
+
 def first_snapshot(vault, name, runs):
     ours, theirs = [], []
     for _run in range(runs):
@@ -41,10 +53,8 @@ def first_snapshot(vault, name, runs):
             stale.unlink()
         with closing(History(home)) as history:
             ours.append(seconds(history.snapshots.take, ""))
-        with tempfile.TemporaryDirectory() as repository:
-            git = ("git", "--git-dir", repository, "--work-tree", ".")
-            subprocess.run([*git, "init", "-q"], cwd=vault, check=True)
-            theirs.append(seconds(subprocess.run, [*git, "add", "-A"], cwd=vault, check=True))
+        with empty_repository(vault) as git:
+            theirs.append(seconds(git, "add", "-A"))
     our, their = statistics.median(ours), statistics.median(theirs)
     against_peer(f"first snapshot, {name}", our, their, "git add -A")
     row(
@@ -102,24 +112,26 @@ def large_undo(vault, name):
     folder = max((path for path in vault.iterdir() if path.is_dir()), key=_size)
     with closing(History(find_home(vault))) as history:
         turn = Turn(history)
-        copy = shutil.copytree(folder, vault.with_name("copy"))
         with turn.tool(command="rm"):
             shutil.rmtree(folder)
         record = turn.finish()
         os.sync()
         took = seconds(revert, history, whole_turns([record]))
-    copying = seconds(_copy_to_disk, copy, vault.with_name("restored"))
-    against_peer(f"undo of `rm -r`, {name}", took, copying, "cp -r from a backup, and sync")
+    theirs = _restore_with_git(vault, folder)
+    against_peer(f"undo of `rm -r`, {name}", took, theirs, "git restore, and sync")
     row(
         f"undo of `rm -r`, {name}",
         f"{took:.2f} s",
-        f"{len(record.files):,} files; `cp -r` and `sync` take {copying:.2f} s",
+        f"{len(record.files):,} files; `git restore` and `sync` take {theirs:.2f} s",
     )
 
 
-def _copy_to_disk(source, target):
-    subprocess.run(["cp", "-r", source, target], check=True)
-    os.sync()
+def _restore_with_git(vault, folder):
+    with empty_repository(vault) as git:
+        git("add", folder)
+        shutil.rmtree(folder)
+        os.sync()
+        return seconds(git, "restore", folder) + seconds(os.sync)
 
 
 def _size(folder):

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import stat
+import threading
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -75,12 +76,20 @@ def _read(full: str, size: int) -> bytes:
         os.close(descriptor)
 
 
+class _Unpacker(threading.local):
+    """Making a decompressor costs more than unpacking a note, and threads cannot share one."""
+
+    def __init__(self) -> None:
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
 class Contents:
     """Hold the vault's write lock from `keep` until a record names the version: what
     nothing names is swept away."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._unpacker = _Unpacker()
 
     def read(self, version: Version) -> bytes:
         if version.is_folder:
@@ -89,7 +98,7 @@ class Contents:
             "SELECT data FROM contents WHERE key = ? ORDER BY part", version.key
         )
         try:
-            data = b"".join(zstandard.decompress(part) for (part,) in rows)
+            data = b"".join(self._unpacker.decompress(part) for (part,) in rows)
         except zstandard.ZstdError:
             data = None
         if data is None or digest(data) != version.key:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from echoink_tui.store.privacy import PrivacySettings
     from echoink_tui.vault.finder import Kind, NameMatch
     from echoink_tui.vault.live import LiveIndex
-    from echoink_tui.vault.naming import Names
+    from echoink_tui.vault.name_cache import NameCache
     from echoink_tui.vault.note import Note
     from echoink_tui.vault.search import Hit
     from echoink_tui.vault.watch import Watcher
@@ -46,7 +46,7 @@ class Vault:
         self.home = home
         self.root = home.root
         self._opened: Index | None = None
-        self._names: Names | None = None
+        self._names: NameCache | None = None
         self._lock = threading.RLock()
         self._live: LiveIndex | None = None
 
@@ -256,12 +256,12 @@ class Vault:
         rows = self.rows(f"SELECT path FROM files WHERE {condition} ORDER BY path", *bounds)
         return [path for (path,) in rows]
 
-    def _names_in(self, index: Index) -> "Names":
-        from echoink_tui.vault.naming import Names
+    def _names_in(self, index: Index) -> "NameCache":
+        from echoink_tui.vault.name_cache import NameCache
 
         with self._lock:
             if not (self._names and self._names.index is index):
-                self._names = Names(index)
+                self._names = NameCache(index)
             return self._names
 
     def _index(self) -> Index:

@@ -1,6 +1,6 @@
 import random
 
-from echoink_tui.vault import naming
+from echoink_tui.vault import name_cache
 from echoink_tui.vault.finder import KINDS, NameMatch
 from tests.support.notes import indexed, write_notes
 
@@ -28,7 +28,7 @@ def test_names_follow_the_disk_without_being_read_again(vault, monkeypatch):
     chance, words = random.Random(1), ["kiwi", "lime", "kiwi lime", "plum"]
     opened, sizes = indexed(vault, {f"still/{number}.md": "" for number in range(99)}), []
     opened.prepare_to_find()
-    finder = naming.Finder
+    finder = name_cache.Finder
     for _step in range(40):
         file = vault / chance.choice(words) / f"{chance.choice(words)}.md"
         if file.exists() and chance.random() < 0.7:
@@ -40,7 +40,7 @@ def test_names_follow_the_disk_without_being_read_again(vault, monkeypatch):
             expected = set(fresh.find(typed, 99, KINDS))
             with monkeypatch.context() as patch:
                 patch.setattr(
-                    naming, "Finder", lambda rows: sizes.append(len(rows)) or finder(rows)
+                    name_cache, "Finder", lambda rows: sizes.append(len(rows)) or finder(rows)
                 )
                 assert set(opened.find(typed, 99, KINDS)) == expected
     assert 0 < max(sizes) < 99

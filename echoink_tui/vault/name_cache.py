@@ -12,7 +12,7 @@ _NAMES = "SELECT path, name, kind, aliases FROM files WHERE kind != 'skipped'"
 _MOST_CHANGES = 500
 
 
-class Names:
+class NameCache:
     def __init__(self, index: Index) -> None:
         self.index = index
         self._lock = threading.Lock()
