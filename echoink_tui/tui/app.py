@@ -8,6 +8,7 @@ from inspect import isawaitable
 from typing import Any, ParamSpec, TypeVar
 
 import anyio
+from rich.text import Text
 from textual import events
 from textual.app import App, ComposeResult
 from textual.color import Color
@@ -15,6 +16,7 @@ from textual.containers import Container
 from textual.screen import Screen
 
 from echoink_tui.errors import EchoInkError
+from echoink_tui.harness.background import explained
 from echoink_tui.harness.signals import Signal
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import plain
@@ -198,6 +200,11 @@ class EchoInkApp(App[None]):
             pane.conversation.stop()
         else:
             self.tell(_("{key} quits.").format(key=self.keys.label_for("quit")))
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual would print every local variable, which may hold a passphrase or a note."""
+        super()._handle_exception(error)
+        self._exit_renderables[:] = [Text(plain(str(explained(error))))]
 
     async def _load_registrations(self) -> None:
         await self.workspace.load_features()

@@ -7,8 +7,11 @@ from unittest import mock
 import psutil
 import pytest
 
+from echoink_tui.store.paths import data_dir
 from echoink_tui.tui.launch.early import last_line
 from echoink_tui.tui.launch.keys import KeyParser
+from tests.support.app import running_app
+from tests.support.turns import until
 from tests.tui.launch.pty_app import pty_app
 
 LOADED = "commands"
@@ -162,7 +165,7 @@ def imported_by(code):
 def test_nothing_is_imported_before_the_early_screen():
     modules = imported_by("import echoink_tui.cli.entry, echoink_tui.tui.launch.early")
     added = {name for name in modules - imported_by("") if not name.startswith("echoink_tui")}
-    assert added <= {"gc", "select", "termios"}
+    assert added <= {"atexit", "gc", "select", "termios"}
 
 
 def test_no_heavy_library_is_imported_by_launch_or_registration():
@@ -186,3 +189,19 @@ def test_the_input_thread_wakes_by_itself_only_for_a_lone_escape():
     select.select([], [], [], parser.patience + 0.001)
     assert [event.key for event in parser.tick()] == ["escape"]
     assert parser.patience is None
+
+
+@pytest.mark.anyio
+async def test_a_crash_names_the_log_and_prints_no_variable(vault, capfd):
+    def crash():
+        passphrase = "correct " + "horse".upper()
+        raise ValueError(len(passphrase))
+
+    with pytest.raises(ValueError, match="13"):
+        async with running_app(vault) as (app, _pilot):
+            app.call_later(crash)
+            await until(lambda: app.return_code)
+    printed, log = capfd.readouterr().err, (data_dir() / "echoink.log").read_text()
+    assert "echoink.log" in printed
+    assert "in crash" in log
+    assert "HORSE" not in printed + log
