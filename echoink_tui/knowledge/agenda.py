@@ -1,8 +1,8 @@
 """Which sources a run takes, in which order, and from where in their text. It all blocks."""
 
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 from echoink_tui.i18n import _
 from echoink_tui.knowledge.attempts import Attempt, Attempts
@@ -65,23 +65,34 @@ class Agenda:
     def parts(self, size: int) -> Iterator[tuple[Part, str]]:
         """Reads each source only when its turn comes."""
         first_with: dict[str, str] = {}
+        unreadable: dict[str, str] = {}
         for path in self.paths:
             try:
                 document = self.library.open(path)
             except UnreadableSource as error:
-                self.give_up(path, str(error))
+                unreadable[path] = str(error)
                 continue
+            self.give_up(unreadable)
+            unreadable = {}
             original = first_with.setdefault(document.edition.fingerprint, path)
             if original != path and self.folder == "raw":
                 self.copies.append((document.edition, original))
             elif (done := self._done(document)) < len(document.text.text) or is_image(path):
                 yield from cut(document, size, done)
+        self.give_up(unreadable)
 
-    def give_up(self, path: str, reason: str, *, failed: bool = True) -> None:
-        self.skipped[path] = Result("failed" if failed else "pending", (), reason)
-        known = Attempts(self.vault.home).read().get(path, Attempt())
-        attempt = Attempt(known.fingerprint, known.done, known.pages, reason, failed, time.time())
-        Attempts(self.vault.home).update({path: attempt})
+    def give_up(self, reasons: Mapping[str, str], *, failed: bool = True) -> None:
+        """`reasons` are by path."""
+        if not reasons:
+            return
+        attempts = Attempts(self.vault.home)
+        known, changes = attempts.read(), {}
+        for path, reason in reasons.items():
+            self.skipped[path] = Result("failed" if failed else "pending", (), reason)
+            changes[path] = replace(
+                known.get(path, Attempt()), reason=reason, failed=failed, at=time.time()
+            )
+        attempts.update(changes)
 
     def is_news(self, path: str) -> bool:
         """Whether a source that was given up was asked for, or had not failed so before."""

@@ -1,5 +1,6 @@
 """What this device remembers of sources that are not digested yet: how far it got, and why not."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from echoink_tui.protocol.codec import decode, encode
@@ -29,6 +30,9 @@ class Attempts:
         stored = self._file.read().get("sources", {})
         return {path: decode(Attempt, attempt) for path, attempt in stored.items()}
 
-    def update(self, changes: dict[str, Attempt | None]) -> None:
-        merged = self.read() | changes
+    def update(self, changes: Mapping[str, Attempt | None]) -> None:
+        """None removes a source."""
+        if not changes:
+            return
+        merged = {**self.read(), **changes}
         self._file.update(sources={path: encode(kept) for path, kept in merged.items() if kept})

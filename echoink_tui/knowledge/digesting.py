@@ -214,8 +214,7 @@ class _Digest:
 
     def _give_up(self, reason: str) -> None:
         """The sources at work are not at fault, so they stay pending."""
-        for part in self._at_work:
-            self._agenda.give_up(part.path, reason, failed=False)
+        self._agenda.give_up({part.path: reason for part in self._at_work}, failed=False)
 
     def _was_tried(self) -> bool:
         """Sources that no agent could be given don't fail every later run."""
@@ -233,7 +232,7 @@ class _Digest:
                     else Attachment("file", label, text, part.path)
                 )
             except EchoInkError as error:
-                self._agenda.give_up(part.path, str(error))
+                self._agenda.give_up({part.path: str(error)})
         return material
 
     def _unquoted(self, parts: list[Part], verdict: Verdict) -> Collection[str]:

@@ -56,9 +56,16 @@ def essence(quote: str) -> str:
 class SourceText:
     def __init__(self, text: str) -> None:
         self.text = text
+        self._found: dict[str, Span | None] = {}
 
     def find(self, quote: str) -> Span | None:
         """Where the quote stands, in running text if it is there too."""
+        # Each part of a long source has all of a page's earlier quotes checked again.
+        if quote not in self._found:
+            self._found[quote] = self._search(quote)
+        return self._found[quote]
+
+    def _search(self, quote: str) -> Span | None:
         first = None
         for span in islice(self._spans(essence(quote)), _MATCHES_TRIED):
             if self._is_running_text(span):

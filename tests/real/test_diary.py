@@ -69,6 +69,19 @@ async def test_a_crash_leaves_nothing_of_a_long_entry_an_image_or_a_failure(
     assert [*data_dir().rglob("*.png")] == []
 
 
+async def test_hermes_keeps_its_active_profile_in_the_diary(vault, home, model):
+    own = {"config.yaml": (home / ".hermes/config.yaml").read_text(), "SOUL.md": "You are Quill."}
+    write_notes(home / ".hermes/profiles/work", own)
+    write_notes(home / ".hermes", {"active_profile": "work"})
+    opened(vault)
+    assert await killed_after(vault, "hermes", [f"MY-MARK {script({'say': 'Yes.'})}"]) == [
+        "completed"
+    ]
+    assert "You are Quill." in model.turns[0].system
+    await until(lambda: not any((cache_dir() / "scratch").iterdir()))
+    assert files_with("MY-MARK", home) == []
+
+
 async def test_an_agent_writes_the_journal_entry(vault, model):
     write_notes(vault, {"LLM-WIKI.md": "Be brief.\n", "journal/2027-01-01.md": "Rested.\n"})
     async with chatting(vault, "claude") as (workspace, _chat):

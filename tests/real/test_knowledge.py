@@ -1,5 +1,8 @@
 """Knowledge runs with each real agent."""
 
+from itertools import count
+
+import anyio
 import pytest
 
 from tests.knowledge.support import BITTER, channel, make_wiki, page, registry, tree, write
@@ -46,3 +49,24 @@ async def test_ask_changes_nothing_even_when_the_model_tries(name, vault, model)
         turn = await run_turn(conversation, f"/ask kettle {script(*attempts, answer)}")
     assert (turn.end.outcome, turn.end.error, tree(vault)) == ("completed", "", before)
     assert "1 quote verified." in turn.answer
+
+
+async def test_a_user_who_saves_all_through_a_search_fails_no_run(name, vault, model):
+    async def keep_saving():
+        for number in count():
+            (vault / "notes/Plans.md").write_text(f"Draft {number}.\n")
+            await anyio.sleep(0.02)
+
+    async with channel(make_wiki(vault), name) as (workspace, conversation):
+        steps = [
+            {"delay": 2},  # Codex waits for no MCP server
+            write(workspace.home.cache / "staging/wiki/Tea.md", page()),
+            {"tool": "search_notes", "args": {"query": "iron kettle"}},
+        ]
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(keep_saving)
+            turn = await run_turn(conversation, f"/maintain {script(*steps, {'say': 'Done.'})}")
+            tasks.cancel_scope.cancel()
+    assert (turn.end.outcome, turn.end.error) == ("completed", "")
+    assert "wiki/Kettles.md" in model.turns[-1].results[-1]
+    assert "notes/Plans.md" not in [file.path for file in turn.files]
