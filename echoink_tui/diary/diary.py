@@ -154,11 +154,12 @@ class Diary:
             self._store(entry_id, None, self._read(entry_id)[1])
 
     def _read(self, entry_id: str) -> tuple[Entry, bytes]:
-        self._refresh()
-        data = read_file(self.home, _path(entry_id)) if entry_id in self._files else None
+        keyring = self.keyring()
+        is_listed = entry_id in self._files or entry_id in self._listing()
+        data = read_file(self.home, _path(entry_id)) if is_listed else None
         if data is None:
             raise NotFound(_("The diary has no entry with that id."), _("List the entries."))
-        if entry := _opened(self.keyring(), entry_id, data):
+        if entry := _opened(keyring, entry_id, data):
             return entry, data
         raise Damaged(describe_damage(_path(entry_id)), _("Restore it from a backup."))
 
@@ -169,7 +170,7 @@ class Diary:
         if entry:
             self._files[entry_id] = _File(_stamp(os.stat(self.home.root / _path(entry_id))), entry)
         else:
-            del self._files[entry_id]
+            self._files.pop(entry_id, None)
         self._ordered, self._listed_at = None, self._folder_time() if is_current else _NEVER
 
     def _read_header(self) -> Header | None:
