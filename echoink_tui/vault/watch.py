@@ -2,11 +2,12 @@
 
 import logging
 import os
-import tempfile
 import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from echoink_tui.store.scratch import scratch_folder
 
 if TYPE_CHECKING:
     from watchfiles import Change
@@ -80,7 +81,7 @@ class Watcher:
     def _run(self) -> None:
         while not self._stopped.is_set():
             try:
-                with tempfile.TemporaryDirectory(prefix="echoink-watch-") as markers:
+                with scratch_folder() as markers:
                     self._watch(os.path.realpath(markers))
             except (OSError, RuntimeError) as error:
                 if str(error) != self.problem:
