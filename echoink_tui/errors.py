@@ -1,6 +1,22 @@
 """The one kind of error that users are meant to read."""
 
-from echoink_tui.i18n import _
+from echoink_tui.i18n import N_, _
+
+# The system's own words, which Python gives in English. They are listed for the catalogue.
+COMMON_REASONS = (
+    N_("No such file or directory"),
+    N_("Permission denied"),
+    N_("Operation not permitted"),
+    N_("Is a directory"),
+    N_("Not a directory"),
+    N_("File exists"),
+    N_("File name too long"),
+    N_("No space left on device"),
+    N_("Disk quota exceeded"),
+    N_("Read-only file system"),
+    N_("Input/output error"),
+    N_("Address already in use"),
+)
 
 
 class EchoInkError(Exception):
@@ -20,6 +36,14 @@ def first_error(error: BaseException) -> BaseException:
     return error
 
 
+def reason(error: Exception) -> str:
+    """What the system said, in the user's language and without its error number."""
+    said = error.strerror if isinstance(error, OSError) else None
+    return _(said) if said else str(error)
+
+
 def disk_error(error: OSError) -> EchoInkError:
     """For one that no code nearer to it has explained."""
-    return EchoInkError(f"{error}.", _("Check the file and the disk, then try again."))
+    cause = _("{path} cannot be used: {error}.") if error.filename else "{error}."
+    cause = cause.format(path=error.filename, error=reason(error))
+    return EchoInkError(cause, _("Check the file and the disk, then try again."))

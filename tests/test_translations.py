@@ -76,3 +76,9 @@ def test_the_setting_overrides_the_locale_in_a_subcommand(
     write_private(config_dir() / "settings.yaml", f"look:\n  language: {setting}\n".encode())
     assert word in echoink("export", "--vault", vault, "nothing").stderr
     assert word in echoink("export", "--help").stdout
+
+
+def test_the_systems_own_words_are_translated_too(vault, monkeypatch):
+    monkeypatch.setenv("LANG", "zh_CN.UTF-8")
+    failed = echoink("capture", "--vault", vault, vault / "missing.pdf")
+    assert "没有这个文件或文件夹" in failed.stderr

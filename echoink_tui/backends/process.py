@@ -12,6 +12,7 @@ from anyio.abc import Process
 
 from echoink_tui.backends import reaper
 from echoink_tui.backends.session import AgentError
+from echoink_tui.errors import reason
 from echoink_tui.i18n import _
 from echoink_tui.system import after_our_death, kill_group
 
@@ -29,7 +30,9 @@ async def agent_process(
             )
     except (OSError, ValueError) as error:
         raise AgentError(
-            _("{program} could not be started: {error}.").format(program=command[0], error=error),
+            _("{program} could not be started: {error}.").format(
+                program=command[0], error=reason(error)
+            ),
             _("Check that the program runs in a terminal, and its path in Settings."),
             "missing",
         ) from error

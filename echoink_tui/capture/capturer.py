@@ -17,7 +17,7 @@ from anyio.to_thread import run_sync
 
 from echoink_tui.capture.shelf import Shelf
 from echoink_tui.capture.sources import MIB, CaptureError, TooLarge, locate
-from echoink_tui.errors import EchoInkError, first_error
+from echoink_tui.errors import EchoInkError, first_error, reason
 from echoink_tui.i18n import _, ngettext
 from echoink_tui.vault.fingerprints import MAX_SOURCE_BYTES
 
@@ -164,9 +164,7 @@ def _read(path: Path) -> bytes:
         data = path.read_bytes()
     except (OSError, ValueError) as error:
         raise CaptureError(
-            _("{path} cannot be read: {error}.").format(
-                path=path, error=getattr(error, "strerror", error)
-            ),
+            _("{path} cannot be read: {error}.").format(path=path, error=reason(error)),
             _("Give an address that starts with http:// or https://, or a file's path."),
         ) from error
     if not data:

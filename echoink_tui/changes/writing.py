@@ -19,7 +19,7 @@ from echoink_tui.changes.journal import Journal, Step, fingerprint, flush, is_op
 from echoink_tui.changes.running import note_own_write
 from echoink_tui.changes.scope import SCRATCH_PREFIX
 from echoink_tui.changes.text import as_bytes
-from echoink_tui.errors import EchoInkError
+from echoink_tui.errors import EchoInkError, reason
 from echoink_tui.i18n import _
 from echoink_tui.store.home import VaultHome
 
@@ -269,7 +269,7 @@ def _explaining_errors() -> Iterator[None]:
             place = os.path.dirname(place)
         raise WriteError(
             _("{path} cannot be used: {error}.").format(
-                path=place or _("The vault"), error=error.strerror or error
+                path=place or _("The vault"), error=reason(error)
             ),
             _("Check its name and permissions, and that the disk has room."),
         ) from error

@@ -13,6 +13,7 @@ import anyio
 from echoink_tui.diary.calls import tool_definition
 from echoink_tui.diary.client import ROUTE
 from echoink_tui.diary.errors import DiaryError
+from echoink_tui.errors import reason
 from echoink_tui.harness.background import explained
 from echoink_tui.i18n import _
 from echoink_tui.protocol.json_object import Json
@@ -116,7 +117,9 @@ async def serve(
         server = _Server(port, token, answer)
     except (OSError, OverflowError) as error:
         raise DiaryError(
-            _("The diary's API cannot use port {port}: {error}.").format(port=port, error=error),
+            _("The diary's API cannot use port {port}: {error}.").format(
+                port=port, error=reason(error)
+            ),
             _("Set diary.api_port to another port, or to 0."),
         ) from error
     with server:

@@ -22,6 +22,7 @@ from echoink_tui.changes.writing import (
 from echoink_tui.diary.entry import Entry, dump_entry, parse_entry
 from echoink_tui.diary.errors import Damaged, DiaryError, Locked, NoDiary, NotFound
 from echoink_tui.diary.keys import Header, Keyring, is_sealed
+from echoink_tui.errors import reason
 from echoink_tui.i18n import _
 from echoink_tui.store.home import VaultHome
 
@@ -227,7 +228,7 @@ class Diary:
             if not os.path.lexists(folder):
                 return {}
             raise DiaryError(
-                _("{path} cannot be read: {error}.").format(path=ENTRIES, error=error.strerror),
+                _("{path} cannot be read: {error}.").format(path=ENTRIES, error=reason(error)),
                 _("Check its permissions, then try again."),
             ) from error
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from echoink_tui.diary.entry import Entry
 from echoink_tui.diary.errors import DiaryError
 from echoink_tui.diary.moods import mood_label
+from echoink_tui.errors import reason
 from echoink_tui.i18n import _
 
 
@@ -39,7 +40,7 @@ def export_to(typed: str, entries: Iterable[Entry], vault: Path) -> Path:
             file.write(as_markdown(entries).encode())
     except OSError as error:
         raise DiaryError(
-            _("{path} cannot be written: {error}.").format(path=path, error=error.strerror),
+            _("{path} cannot be written: {error}.").format(path=path, error=reason(error)),
             _("Choose a new name in a folder that exists."),
         ) from error
     return path

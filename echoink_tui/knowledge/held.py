@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from echoink_tui.errors import EchoInkError
+from echoink_tui.errors import EchoInkError, reason
 from echoink_tui.i18n import _
 from echoink_tui.knowledge.origin import Origin
 from echoink_tui.knowledge.parts import Part
@@ -74,7 +74,9 @@ class HeldRuns:
             return decode(HeldRun, stored | {"edits": tuple(edits)})
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise EchoInkError(
-                _("The held run in {path} cannot be read: {error}.").format(path=file, error=error),
+                _("The held run in {path} cannot be read: {error}.").format(
+                    path=file, error=reason(error)
+                ),
                 _("Discard it, and run the command again."),
             ) from error
 

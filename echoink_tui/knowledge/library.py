@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from echoink_tui.errors import reason
 from echoink_tui.i18n import _
 from echoink_tui.knowledge.extraction import UnreadableSource, extract_text, is_image, is_slow
 from echoink_tui.knowledge.matching import SourceText
@@ -69,7 +70,7 @@ class Library:
             raise UnreadableSource(error.cause, error.next_step) from error
         except OSError as error:
             raise UnreadableSource(
-                _("It cannot be read: {error}.").format(error=error.strerror),
+                _("It cannot be read: {error}.").format(error=reason(error)),
                 _("Check that the file is there and that you may read it."),
             ) from error
         if is_note(path) and len(data) > MAX_NOTE_BYTES:

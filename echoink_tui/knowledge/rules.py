@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from echoink_tui.errors import EchoInkError
+from echoink_tui.errors import EchoInkError, reason
 from echoink_tui.i18n import _
 from echoink_tui.vault.properties import read_frontmatter
 from echoink_tui.vault.scan import UnreadableNote
@@ -76,7 +76,7 @@ def _read(vault: Vault, path: str) -> str:
     except UnreadableNote as error:
         raise _bad(path, _("it is hidden, or lies outside the vault")) from error
     except OSError as error:
-        raise _bad(path, error.strerror or str(error)) from error
+        raise _bad(path, reason(error)) from error
     except UnicodeDecodeError as error:
         raise _bad(path, _("it is not UTF-8 text")) from error
     if "\0" in text:

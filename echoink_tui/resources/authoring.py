@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from echoink_tui.changes.writing import read_file, write_file, write_text
-from echoink_tui.errors import EchoInkError
+from echoink_tui.errors import EchoInkError, reason
 from echoink_tui.i18n import _
 from echoink_tui.resources.commands import shell_supply
 from echoink_tui.resources.discovery import FOLDERS
@@ -83,7 +83,7 @@ def export_file(resource: Resource, destination: Path) -> Path:
             file.write(data)
     except OSError as error:
         raise EchoInkError(
-            _("{path} cannot be used: {error}.").format(path=error.filename, error=error.strerror),
+            _("{path} cannot be used: {error}.").format(path=error.filename, error=reason(error)),
             _("Choose another name."),
         ) from error
     return target

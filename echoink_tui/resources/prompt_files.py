@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from echoink_tui.changes.text import as_text
-from echoink_tui.errors import EchoInkError
+from echoink_tui.errors import EchoInkError, reason
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import one_line, plain
 from echoink_tui.vault.properties import read_frontmatter
@@ -67,7 +67,7 @@ def read_prompt(path: Path) -> PromptFile:
         return _read(path, status.st_ctime_ns, status.st_size)
     except OSError as error:
         raise EchoInkError(
-            _("{path} cannot be read: {error}.").format(path=path, error=error.strerror),
+            _("{path} cannot be read: {error}.").format(path=path, error=reason(error)),
             _("Check that the file is there and that you may read it."),
         ) from error
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-from echoink_tui.errors import EchoInkError
+from echoink_tui.errors import EchoInkError, reason
 from echoink_tui.i18n import _
 from echoink_tui.store.paths import config_dir, write_private
 
@@ -122,7 +122,7 @@ class Settings:
             return ""
         except (OSError, UnicodeError) as error:
             raise SettingsError(
-                _("{path} cannot be read: {error}.").format(path=self.path, error=error),
+                _("{path} cannot be read: {error}.").format(path=self.path, error=reason(error)),
                 _("Make it readable, and save it as UTF-8."),
             ) from error
 

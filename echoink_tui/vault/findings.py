@@ -58,7 +58,8 @@ class Finding:
     """Already translated. It is the whole message for a kind that is not known here."""
 
     def message(self) -> str:
-        text = _(_MESSAGES.get(self.kind, "")).format(target=self.target)
+        target = _(self.target) if self.kind == "unreadable" else self.target
+        text = _(_MESSAGES.get(self.kind, "")).format(target=target)
         return f"{text} {self.hint}".strip()
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
-from echoink_tui.errors import EchoInkError
+from echoink_tui.errors import EchoInkError, reason
 from echoink_tui.i18n import _
 from echoink_tui.vault.fingerprints import (
     MAX_SOURCE_BYTES,
@@ -59,7 +59,7 @@ def read_registry(vault: Vault) -> dict[str, dict[str, Any]]:
         }
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise BrokenRegistry(
-            _("{path} cannot be read: {error}.").format(path=REGISTRY, error=error),
+            _("{path} cannot be read: {error}.").format(path=REGISTRY, error=reason(error)),
             _("Restore it from a backup, or move it away and run /calibrate raw."),
         ) from error
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from echoink_tui.errors import EchoInkError
+from echoink_tui.errors import EchoInkError, reason
 from echoink_tui.i18n import _
 from echoink_tui.store.home import VaultHome
 from echoink_tui.vault import scan
@@ -100,7 +100,7 @@ class Vault:
             data, _status = scan.read_bytes(self.locate(path))
         except OSError as error:
             raise scan.UnreadableNote(
-                _("{path} cannot be read: {error}.").format(path=path, error=error.strerror),
+                _("{path} cannot be read: {error}.").format(path=path, error=reason(error)),
                 _("Check that the file is there and that you may read it."),
             ) from error
         if data is None:

@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 import anyio
 
-from echoink_tui.errors import EchoInkError
+from echoink_tui.errors import EchoInkError, reason
 from echoink_tui.i18n import _
 from echoink_tui.plaintext import plain
 from echoink_tui.protocol.requests import Attachment
@@ -156,7 +156,7 @@ def _snapshot(workspace: Workspace, path: str, saved: bool) -> list[Attachment]:
         return _text(workspace, real, label, in_vault=inside is not None, saved=saved)
     except OSError as error:
         raise EchoInkError(
-            _("{path} cannot be read: {error}.").format(path=label, error=error.strerror),
+            _("{path} cannot be read: {error}.").format(path=label, error=reason(error)),
             _("Check that the file is there and that you may read it."),
         ) from error
 
