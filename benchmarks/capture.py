@@ -61,4 +61,4 @@ def main():
             ("a PDF of 50 MiB", [pdf]),
             ("a page, with 10,000 notes in raw/", several[:1], 10_000),
         ):
-            row(work, f"{median(capture, *arguments):.2f} s", "")
+            row(work, f"{capture(*arguments):.2f} s", "")

@@ -8,9 +8,11 @@ import statistics
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import click
+import psutil
 
 from echoink_tui.cli.main import main as command_line
 
@@ -70,6 +72,20 @@ def milliseconds(work, *arguments, **options):
 
 def process_seconds(*command, **options):
     return seconds(subprocess.run, command, check=True, capture_output=True, **options)
+
+
+def time_and_memory(*command):
+    """The memory is the peak sum over the process and its children, sampled."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        time.sleep(0.05)
+    assert process.returncode == 0, command
+    took = time.perf_counter() - start
+    return took, f"{took:.1f} s, {peak / 2**20:.0f} MB"
 
 
 def percentile_95(times):

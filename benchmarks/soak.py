@@ -134,7 +134,7 @@ def growth(samples: list[Sample], figure: str) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=2, help="the full run takes 20")
-    minutes = parser.parse_args().minutes
+    minutes = parser.parse_known_args()[0].minutes
     with scratch_home() as folder:
         samples = soak(folder, minutes * 60)
     print("| Minutes | Turns | Memory, MB | Processes | Threads | Descriptors |")

@@ -13,12 +13,10 @@ import statistics
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
 import anyio
-import psutil
 from textual import events
 
 from benchmarks.measuring import (
@@ -33,6 +31,7 @@ from benchmarks.measuring import (
     row,
     seconds,
     ten_times,
+    time_and_memory,
 )
 from benchmarks.ranking import against_peer, against_reading
 from echoink_tui.store.home import find_home
@@ -55,20 +54,6 @@ for (const query of queries) {
 }
 await store.close()
 """
-
-
-def time_and_memory(*command):
-    """The memory is the peak sum over the process and its children, sampled."""
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
-        time.sleep(0.05)
-    assert process.returncode == 0, command
-    took = time.perf_counter() - start
-    return took, f"{took:.1f} s, {peak / 2**20:.0f} MB"
 
 
 def qmd_queries():
@@ -111,7 +96,9 @@ def whole_processes(hub):
 
 
 def inside_the_app(folder, name, theirs=None):
-    vault = Vault(find_home(folder))
+    discard_index(home := find_home(folder))
+    anyio.run(open_home, folder, name)
+    vault = Vault(home)
     ours = percentile_95(seconds(vault.search, query) for query in QUERIES * 5)
     beside_qmd(f"query on {name}, p95", ours, theirs)
     vault.prepare_to_find()
@@ -127,9 +114,6 @@ def inside_the_app(folder, name, theirs=None):
         time.sleep(0.005)
     waited(f"saved note searchable on {name}", start)
     vault.close()
-    (folder / "Saved.md").unlink()
-    discard_index(vault.home)
-    anyio.run(open_home, folder, name)
 
 
 async def type_while_indexing(app, notes, name):
@@ -159,15 +143,6 @@ async def open_home(folder, name):
             await until(ready)
             screen_text(app)
             waited(f"Home on {name}, {part}", start)
-
-
-def index_ten_times(hub, folder):
-    count = ten_times(hub, folder)
-    cold, shown = time_and_memory(*ECHOINK, "search", "--vault", folder, "kanban")
-    row(f"index {count:,} notes cold", shown, "")
-    reading = seconds(lambda: [note.read_bytes() for note in folder.rglob("*.md")])
-    against_reading(f"index {count:,} notes cold", cold, reading, "the notes")
-    return count
 
 
 def ranking(sets):
@@ -230,4 +205,4 @@ def main():
         folder, large = shutil.copytree(source, work / "one" / source.name), work / "ten"
         whole_processes(folder)
         inside_the_app(folder, source.name, qmd_queries())
-        inside_the_app(large, f"{index_ten_times(folder, large):,} notes")
+        inside_the_app(large, f"{ten_times(folder, large):,} notes")

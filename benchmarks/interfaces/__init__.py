@@ -9,7 +9,15 @@ import statistics
 
 from benchmarks.interfaces import commands, screens, tools
 from benchmarks.interfaces.furnishing import CONVERSATIONS, RECORDS, furnish, with_agent
-from benchmarks.measuring import EXAMPLE, chosen_vault, row, ten_times
+from benchmarks.measuring import (
+    ECHOINK,
+    EXAMPLE,
+    chosen_vault,
+    row,
+    seconds,
+    ten_times,
+    time_and_memory,
+)
 from benchmarks.ranking import against_reading
 from tests.capture.site import running_site
 from tests.support.home import scratch_home
@@ -28,6 +36,13 @@ def table(title, columns):
                 against_reading(f"{title}: {work}, {size}", median, *yardstick)
 
 
+def index_cold(folder, size):
+    took, shown = time_and_memory(*ECHOINK, "status", "--vault", folder)
+    print(f"Indexing {size} cold: {shown}.", flush=True)
+    reading = seconds(lambda: [note.read_bytes() for note in folder.rglob("*.md")])
+    against_reading(f"index {size} cold", took, reading, "the notes")
+
+
 def main():
     with scratch_home() as work, running_site() as site:
         folders = [shutil.copytree(EXAMPLE, work / "example"), work / "ten"]
@@ -38,6 +53,7 @@ def main():
         tables = {"Command": {}, "MCP": {}, "Screen": {}}
         for folder in folders:
             size = f"{len([*folder.rglob('*.md')]):,} notes"
+            index_cold(folder, size)
             furnish(folder)
             vault = with_agent(folder, site)
             tables["Command"][size] = commands.measure(vault)

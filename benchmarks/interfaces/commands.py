@@ -80,11 +80,12 @@ class Commands:
 
     def knowledge(self):
         root, agent, numbers = self.vault.root, self.vault.agent, self.vault.numbers
-        self.turn(add_source(root, agent, next(numbers)), "/maintain")
+        for about in ("/maintain, the first, which copies the vault", "/maintain"):
+            self.turn(add_source(root, agent, next(numbers)), about)
         for decision in ("accept", "discard"):
             digest = add_source(root, agent, next(numbers))
             self.turn(digest, "/maintain, built-in agent", builtin=True, code=HELD)
-            self.time(decision)
+            self.time(decision, reads="the notes")
         self.turn("/ask what was observed on a windy morning?", "/ask")
         for command in ("/check", "/week agent this"):
             self.turn(command, command)
@@ -111,17 +112,21 @@ class Commands:
 
     def setup(self):
         self.time("doctor", "--agent", "builtin")
-        for name in ("skills", "trust", "due"):
+        self.time("trust", reads="the notes")
+        for name in ("skills", "due"):
             self.time(name)
         self.time("completion", "bash", plain=True)
 
 
 def measure(vault):
+    """Knowledge and memory get one round each, since the whole has to fit in minutes."""
     commands = Commands(vault)
     for _run in range(RUNS):
-        for feature in (commands.notes, commands.chat, commands.knowledge, commands.memory):
-            feature()
+        commands.notes()
+        commands.chat()
         commands.setup()
+    commands.knowledge()
+    commands.memory()
     outside_the_diary = {name for name in subcommands() if not name.startswith("diary ")}
     require_all(outside_the_diary - ELSEWHERE, commands.names)
     return commands.timings
