@@ -108,12 +108,14 @@ def inside_the_app(folder, name, theirs=None):
     vault.catch_up()
     time.sleep(2)
     vault.catch_up()
+    assert not vault.search("quokkafied")
     (folder / "Saved.md").write_text("quokkafied")
     start = time.perf_counter()
     while not vault.search("quokkafied"):
         time.sleep(0.005)
     waited(f"saved note searchable on {name}", start)
     vault.close()
+    (folder / "Saved.md").unlink()
 
 
 async def type_while_indexing(app, notes, name):
