@@ -91,7 +91,8 @@ def _begin(history: History, run: TurnRun) -> tuple[TrackedTurn, list[Change], s
             shown_at = time.monotonic()
             text = _("Keeping a copy for undo: {count:,} files").format(count=copied)
             text = text if copied > 1 else _("Looking through the files, for undo")
-            anyio.from_thread.run_sync(run.emit, ProgressReported(text))
+            if ProgressReported(text) != run.turn.progress:
+                anyio.from_thread.run_sync(run.emit, ProgressReported(text))
 
     untold = history.ledger.untold(run.conversation.id)
     report = reverted_report(history, untold)
