@@ -105,6 +105,8 @@ class _Printer:
                 if call.id not in self._calls:
                     self._calls.add(call.id)
                     print_progress(f"{'·' if call.status == 'completed' else '✗'} {call.title}")
+            case ev.ProgressReported(text, done, total) if text and done and total:
+                print_progress(f"{text} ({done:,}/{total:,})")
             case ev.NoticeRaised(text) | ev.ProgressReported(text) if text:
                 print_progress(text)
             case ev.ApprovalRequested(asked) | ev.QuestionAsked(asked):

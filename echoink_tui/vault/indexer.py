@@ -33,6 +33,7 @@ class Indexer:
         self._database = index.database
         self._stamps: list[tuple[int, int]] = []
         self._renamed = False
+        self._has_resolved = bool(index.rows("SELECT 1 FROM links WHERE state != 0 LIMIT 1"))
         [(self._names_version,)] = index.rows("SELECT names FROM versions")
 
     def apply(self, changed: list[str], removed: list[str], progress: Progress | None) -> None:
@@ -57,24 +58,30 @@ class Indexer:
                     progress(done, len(changed))
                 # A long build can be searched as it grows.
                 if time.monotonic() - committed > _COMMIT_SECONDS and done < len(changed):
-                    self._commit(writer, ())
+                    self._commit(writer, (), is_last=False)
                     committed = time.monotonic()
-            self._commit(writer, removed)
+            self._commit(writer, removed, is_last=True)
         if progress:
             progress(done, done)
 
-    def _commit(self, writer: IndexWriter, removed: Sequence[str]) -> None:
+    def _commit(self, writer: IndexWriter, removed: Sequence[str], *, is_last: bool) -> None:
+        """Links wait for the last commit, since each new namesake would reopen them.
+
+        So does one stamp, which makes the next process finish them after a crash.
+        """
         writer.commit()
         with self._database.transaction() as connection:
             for path in removed:
                 connection.execute("DELETE FROM files WHERE path = ?", (path,))
                 connection.execute("UPDATE links SET state = 0 WHERE name = ?", (name_key(path),))
-            resolve_links(connection)
-            connection.executemany("UPDATE files SET stamp = ? WHERE id = ?", self._stamps)
+            if is_last:
+                resolve_links(connection)
+            stamps = self._stamps if is_last else self._stamps[1:]
+            connection.executemany("UPDATE files SET stamp = ? WHERE id = ?", stamps)
             self._names_version += self._renamed or bool(removed)
             bump = "UPDATE versions SET content = content + 1, names = ?"
             connection.execute(bump, (self._names_version,))
-        self._stamps.clear()
+        del self._stamps[1:]
 
     def _forget(self, connection: Connection, writer: IndexWriter, path: str) -> None:
         unstamp = "UPDATE files SET stamp = 0 WHERE path = ? RETURNING id"
@@ -117,8 +124,9 @@ class Indexer:
             (before and before[0], *row, found.status, named),
         ).lastrowid
         assert file is not None
-        connection.execute(
-            "UPDATE links SET state = 0 WHERE name = ? AND state != 0 AND checks_anchor >= ?",
-            (name, bool(before and before[1] == found.kind)),
-        )
+        if self._has_resolved:
+            connection.execute(
+                "UPDATE links SET state = 0 WHERE name = ? AND state != 0 AND checks_anchor >= ?",
+                (name, bool(before and before[1] == found.kind)),
+            )
         return file

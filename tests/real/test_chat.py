@@ -131,7 +131,7 @@ async def test_a_session_of_the_agents_own_is_listed_and_resumed(name, vault, mo
         type_in(app, ctrl("l"), TAB, TAB)
         await until(lambda: getattr(app.screen, "shown", None))
         type_in(app, ENTER)
-        await see(app, "This goes on from a session")
+        await see(app, "Mock reply.")
         await say(app, "Which word?")
     assert "quince" in call_for(model, "Which word?").text
 

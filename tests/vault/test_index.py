@@ -10,7 +10,7 @@ import pytest
 from echoink_tui.errors import EchoInkError
 from echoink_tui.store.home import find_home
 from echoink_tui.store.privacy import PrivacySettings
-from echoink_tui.vault import batches, walk
+from echoink_tui.vault import batches, indexer, walk
 from echoink_tui.vault.findings import file_findings, link_findings
 from echoink_tui.vault.history import past_checks, record_check
 from echoink_tui.vault.live import IndexChanged, IndexFailed, IndexProgressed
@@ -304,3 +304,24 @@ def test_a_read_only_vault_is_searched_and_checked(vault):
     assert echoink_json("check", "--vault", vault)["findings"][0]["target"] == "B"
     assert vault.stat().st_mtime_ns == before  # root may write all the same
     vault.chmod(0o755)
+
+
+def test_links_of_a_long_build_are_finished_after_an_interruption(vault, monkeypatch):
+    monkeypatch.setattr(indexer, "_COMMIT_SECONDS", -1)
+    monkeypatch.setattr(batches, "_BATCH", 1)
+    write_notes(vault, {"A.md": "[[B]] kiwi", "B.md": "", "C.md": "", "D.md": ""})
+    opened = Vault(find_home(vault))
+
+    def interrupt(done, _total):
+        if done == 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        opened.catch_up(interrupt)
+    assert found(opened, "kiwi") == ["A.md"]
+    # With these gone, every file that is left has been read.
+    (vault / "C.md").unlink()
+    (vault / "D.md").unlink()
+    opened.rows("DELETE FROM files WHERE path = 'C.md'")
+    opened.catch_up()
+    assert opened.backlinks("B.md") == [Backlink("A.md", 1, "B")]
