@@ -109,6 +109,7 @@ def inside_the_app(folder, name, theirs=None):
     time.sleep(2)
     vault.catch_up()
     assert not vault.search("quokkafied")
+    time.sleep(0.02)  # the worst moment: the watcher has just begun its rest
     (folder / "Saved.md").write_text("quokkafied")
     start = time.perf_counter()
     while not vault.search("quokkafied"):
