@@ -139,6 +139,7 @@ async def test_a_check_joins_the_history(at_home):
         await click_on(pilot, "check now")
         await see(app, "No other note links here.")
         await pilot.press("escape")
+        await until(lambda: len(app.screen_stack) == 1)
         await click_on(pilot, "Check, score 86")
         await see(app, "History of checks")
         await see(app, str(date.today()))
