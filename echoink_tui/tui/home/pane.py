@@ -12,7 +12,6 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical, VerticalScroll
 from textual.widget import Widget
 
-from echoink_tui.harness.background import explained
 from echoink_tui.i18n import N_, _, ngettext
 from echoink_tui.plaintext import one_line
 from echoink_tui.tui.access import Subscriptions
@@ -163,23 +162,17 @@ class HomePane(Container):
 
     async def _load(self) -> None:
         """The quick parts are drawn first; health takes longest on a large vault."""
-        started = time.monotonic()
+        app, started = self._echoink, time.monotonic()
         await self._load_cards()
         await self._load_activity()
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(self._load_other_features)
-            self.health = await self._notes.health()
-        self._draw_dashboard()
-        if self.refresher.is_stale:  # an agent that keeps writing must not keep Home busy
-            await anyio.sleep(max(_RESTING_SECONDS, 2 * (time.monotonic() - started)))
-
-    async def _load_other_features(self) -> None:
-        app = self._echoink
+        self.health = await self._notes.health()
         offers = app.registry.offered(HomeLines)
         try:
             self._extra = [line for offer in offers for line in await offer.lines(app)]
-        except Exception as error:  # the rest is still drawn
-            app.report(explained(error))
+        finally:  # another feature's trouble is reported, and the rest is still drawn
+            self._draw_dashboard()
+        if self.refresher.is_stale:  # an agent that keeps writing must not keep Home busy
+            await anyio.sleep(max(_RESTING_SECONDS, 2 * (time.monotonic() - started)))
 
     async def _load_activity(self) -> None:
         month, today = self._month, date.fromtimestamp(clock())
