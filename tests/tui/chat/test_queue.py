@@ -52,6 +52,7 @@ async def test_a_message_is_dragged_to_its_place(vault, agent):
     async with running_app(vault, agent) as (app, pilot):
         chat = await queue_behind_a_turn(app, agent)
         panel = app.chats.current.queue
+        await until(lambda: panel.size.height == 4)  # It grows upwards, under the pointer.
         await pilot.mouse_down(panel, (6, 1))
         await pilot.hover(panel, (6, 3))
         await pilot.mouse_up(panel, (6, 3))
